@@ -3,6 +3,8 @@
 import difflib
 from collections.abc import Iterable
 
+INTERRUPTED = 130
+
 
 class Failure(Exception):
     """Shown to the user as one message, with no traceback."""

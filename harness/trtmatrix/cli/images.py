@@ -31,6 +31,7 @@ def command(
     from trtmatrix.errors import HostFault
     from trtmatrix.execution.runners import open_runners
     from trtmatrix.matrix.load import find_matrix, pick_environments
+    from trtmatrix.places import cache_folder
     from trtmatrix.report.columns import print_columns
     from trtmatrix.report.progress import say
 
@@ -40,7 +41,7 @@ def command(
         if names or not (build and each.spec.heavy)
     ]
     entries, failed = [], False
-    with open_runners(read_placement("docker", base, mirrors), environments, say) as runners:
+    with open_runners(read_placement("docker", base, mirrors), environments, cache_folder(), say) as runners:
         images = list(map(runners.image, environments))
         if show and not as_json:
             print(*map(_recipe, images), sep="\n\n")

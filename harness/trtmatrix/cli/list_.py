@@ -14,12 +14,13 @@ def command(matrix: MatrixFile = None, runner: RunnerKind = "auto", as_json: Jso
     from trtmatrix.execution.runners import open_runners
     from trtmatrix.execution.venvs import venv_python
     from trtmatrix.matrix.load import find_matrix
+    from trtmatrix.places import cache_folder
     from trtmatrix.report.columns import print_columns
     from trtmatrix.report.progress import say
 
     loaded = find_matrix(matrix)
     environments, rows = [], []
-    with open_runners(read_placement(runner, None, None), (), say) as runners:
+    with open_runners(read_placement(runner, None, None), (), cache_folder(), say) as runners:
         for name, each in loaded.environments.items():
             state, docker = lock_state(each), runners.in_docker(each)
             reason = f"its lock is stale; run `trtmatrix lock {name}`" if state == "stale" else None

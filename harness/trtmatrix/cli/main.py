@@ -5,10 +5,8 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from trtmatrix.errors import Failure, HostFault
+from trtmatrix.errors import INTERRUPTED, Failure, HostFault
 from trtmatrix.report.text import printable
-
-_INTERRUPTED = 130
 
 
 def main() -> None:
@@ -20,7 +18,7 @@ def main() -> None:
     try:
         _dispatch(sys.argv[1:])
     except KeyboardInterrupt:
-        sys.exit(_INTERRUPTED)
+        sys.exit(INTERRUPTED)
     except (Failure, OSError) as error:
         print(*map(printable, str(error).split("\n")), sep="\n", file=sys.stderr)
         sys.exit(error.exit_code if isinstance(error, Failure) else HostFault.exit_code)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from trtmatrix.execution.runners import Placement
 
 Choice = TypeVar("Choice", bound=str)
+Many = list[str] | None
 
 
 def option(*names: str, value: str | None = None, help: str, **more: Any) -> Any:

@@ -1,6 +1,5 @@
 """What `trtmatrix run` does with its arguments: plan, check, measure, report."""
 
-import math
 import os
 import shutil
 import signal
@@ -11,32 +10,25 @@ from pathlib import Path
 
 from trtmatrix import places
 from trtmatrix.cli.overrides import Overrides, repeat_command
-from trtmatrix.errors import BadInput, Failure, HostFault, unknown
-from trtmatrix.execution import host
-from trtmatrix.execution.interpreter import find_host
+from trtmatrix.errors import INTERRUPTED, BadInput, Failure, HostFault, unknown
 from trtmatrix.execution.runners import Placement
 from trtmatrix.execution.session import Settings, run_plan
-from trtmatrix.execution.step import Limits
-from trtmatrix.matrix.environment import provider_named, tool_named
-from trtmatrix.matrix.gpus import architecture
 from trtmatrix.matrix.load import Matrix, find_matrix, matches, plugin_parts
-from trtmatrix.matrix.plan import Planned, Selection, names_in, pick_scenarios, plan
+from trtmatrix.matrix.plan import Planned, Selection, pick_scenarios, plan
 from trtmatrix.matrix.schema import Scenario
-from trtmatrix.matrix.section import size_in_bytes
 from trtmatrix.models.prepare import Ready, prepare
 from trtmatrix.models.sources import name_models
 from trtmatrix.report import markdown, terminal
-from trtmatrix.report.causes import with_causes
 from trtmatrix.report.folder import check_can_be_folder, check_folder, update_folder
 from trtmatrix.report.progress import progress, say
 from trtmatrix.report.text import counted, listed
 from trtmatrix.results import store
+from trtmatrix.results.causes import with_causes
 from trtmatrix.results.cell import Cell, Key
 from trtmatrix.results.require import meets
 from trtmatrix.words import HOST, Stage
 
 _OWN_RESULTS = Path("trtmatrix-results")
-_INTERRUPTED = 130
 
 
 @dataclass(frozen=True)
@@ -52,50 +44,10 @@ class Order:
     require: Stage | None
 
 
-def read_selection(
-    targets: Sequence[str],
-    quantizers: Sequence[str],
-    gpus: Sequence[str],
-    providers: Sequence[str],
-    tools: Sequence[str],
-    heavy: bool,
-    python: str | None,
-) -> Selection:
-    try:
-        architectures = list(map(architecture, names_in(gpus)))
-        known = list(map(provider_named, names_in(providers)))
-        wanted = list(map(tool_named, names_in(tools)))
-    except ValueError as error:
-        raise BadInput(str(error)) from error
-    named = HOST in map(str.lower, names_in([*targets, *quantizers]))
-    if python and not named:
-        raise BadInput(f"--python is the interpreter behind `{HOST}`. Add --on {HOST}.")
-    return Selection(
-        targets, quantizers, architectures, known, wanted, heavy, find_host(python) if named else None
-    )
-
-
-def read_settings(
-    jobs: int | None,
-    timeout: float,
-    memory: str | None,
-    placement: Placement,
-    keep: Path | None,
-    *,
-    reuse: bool,
-) -> Settings:
-    if not 0 < timeout < math.inf:
-        raise BadInput("--timeout takes a number of seconds above 0.")
-    if memory is not None and not 1 << 20 <= size_in_bytes(memory) < 1 << 50:
-        raise BadInput(f'--memory takes a size with its unit, such as 8G, not "{memory}".')
-    if keep:
-        check_can_be_folder(keep, "--keep")
-    limits = Limits(timeout, size_in_bytes(memory) if memory else None)
-    return Settings(places.cache_folder(), jobs or host.default_jobs(), limits, placement, reuse, keep)
-
-
 def carry_out(order: Order, settings: Settings) -> int:
     """Returns the exit code."""
+    if settings.keep:
+        check_can_be_folder(settings.keep, "--keep")
     matrix = find_matrix(order.matrix)
     scenarios = _scenarios(order, matrix)
     planned = plan(matrix, scenarios, order.selection, given=bool(order.models))
@@ -146,7 +98,7 @@ def carry_out(order: Order, settings: Settings) -> int:
         say(f"Full report: {folder / markdown.FILE}")
     if interrupted:
         say(f"Interrupted after {len(cells)} of {counted(len(planned), 'cell')}. Run it again to go on.")
-        return _INTERRUPTED
+        return INTERRUPTED
     return _exit_code(cells, order.require, scenarios)
 
 

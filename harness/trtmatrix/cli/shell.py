@@ -29,13 +29,14 @@ def command(
     from trtmatrix.matrix.load import find_matrix, pick_environments
     from trtmatrix.models.read import read_model
     from trtmatrix.models.sources import locate
+    from trtmatrix.places import cache_folder
     from trtmatrix.report.progress import say
 
     environment, *others = pick_environments(find_matrix(matrix), [name])
     if others:
         raise BadInput(f'"{name}" fits {len(others) + 1} environments. Name one.')
     read = read_model(locate(model, places.cache_folder(), say), places.cache_folder()) if model else None
-    with open_runners(read_placement(runner, base, mirrors), [environment], say) as runners:
+    with open_runners(read_placement(runner, base, mirrors), [environment], cache_folder(), say) as runners:
         try:
             code = open_shell(environment, read, runners)
         except Obstacle as obstacle:

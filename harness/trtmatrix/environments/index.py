@@ -36,6 +36,7 @@ class _Wheel:
     version: Version
     uploaded: str | None
     requires_python: str
+    yanked: bool
 
     def fits(self, python: str) -> bool:
         number = (3, int(python.split(".")[1]))
@@ -46,6 +47,12 @@ class _Wheel:
         return bool(tags & parse_wheel_filename(self.name)[3]) and f"{python}.99" in SpecifierSet(
             self.requires_python
         )
+
+
+def list_releases(distribution: str) -> list[str]:
+    """Those that have a wheel and are neither a pre-release nor yanked, oldest first."""
+    versions = {wheel.version for wheel in _wheels(distribution) if not wheel.yanked}
+    return [str(version) for version in sorted(versions) if not version.is_prerelease]
 
 
 def find_release(distribution: str, version: str) -> Release:
@@ -86,7 +93,6 @@ def _wheels(distribution: str) -> list[_Wheel]:
             version = parse_wheel_filename(file["filename"])[1]
         except InvalidWheelFilename:
             continue
-        wheels.append(
-            _Wheel(file["filename"], version, file.get("upload-time"), file.get("requires-python") or "")
-        )
+        pythons, yanked = file.get("requires-python") or "", bool(file.get("yanked"))
+        wheels.append(_Wheel(file["filename"], version, file.get("upload-time"), pythons, yanked))
     return wheels

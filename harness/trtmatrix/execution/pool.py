@@ -24,6 +24,7 @@ class Pool:
         self._taken_gpus: set[str | None] = set()
         self._waiting: dict[Lane, deque[tuple[str, Step]]] = {}
         self._busy: Counter[Lane] = Counter()
+        self._idle: Counter[Lane | None] = Counter()
         self._broken: dict[Lane, Failure] = {}
         self._threads: list[threading.Thread] = []
         self._change = threading.Condition()
@@ -32,7 +33,7 @@ class Pool:
         """Its outcome will appear in `finished`, under the key."""
         with self._change:
             self._waiting.setdefault((runner, step.tool), deque()).append((key, step))
-            self._change.notify()
+            self._change.notify_all()
         if len(self._threads) < self._jobs:
             self._threads.append(threading.Thread(target=self._serve, daemon=True))
             self._threads[-1].start()
@@ -76,10 +77,14 @@ class Pool:
                 lane
                 for lane, steps in self._waiting.items()
                 if _gpu(lane, steps[0][1]) not in self._taken_gpus
+                and (lane == current or not self._idle[lane])  # An idle thread has it warm.
             ]
 
         with self._change:
+            self._idle[current] += 1
             self._change.wait_for(lambda: free() or self._workplace.stopped)
+            self._idle[current] -= 1
+            self._change.notify_all()
             if self._workplace.stopped:
                 raise Stopped
             lane = max(free(), key=urgency)

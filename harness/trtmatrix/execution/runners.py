@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from trtmatrix import places
 from trtmatrix.environments.images import Image
 from trtmatrix.environments.lock import Lock
 from trtmatrix.environments.locks import lock_for
@@ -133,10 +133,10 @@ class Runners:
 
 @contextmanager
 def open_runners(
-    placement: Placement, targets: Collection[Declared], say: Callable[[str], None]
+    placement: Placement, targets: Collection[Declared], cache: Path, say: Callable[[str], None]
 ) -> Iterator[Runners]:
     with (
-        open_workplace(places.cache_folder(), say) as workplace,
+        open_workplace(cache, say) as workplace,
         closing(Runners(placement, targets, workplace)) as runners,
     ):
         yield runners

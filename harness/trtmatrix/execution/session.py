@@ -1,7 +1,7 @@
 """Measures a plan: finds each environment's lock and runner, then schedules the cells."""
 
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,9 +11,9 @@ from trtmatrix.execution.keep import Keeper
 from trtmatrix.execution.measure import Context, measure, preparer
 from trtmatrix.execution.pool import Pool
 from trtmatrix.execution.runners import Placement, open_runners
-from trtmatrix.execution.scheduler import Work, schedule
+from trtmatrix.execution.scheduler import Result, Work, schedule
 from trtmatrix.execution.step import Limits
-from trtmatrix.matrix.load import Matrix
+from trtmatrix.matrix.load import Declared, Matrix
 from trtmatrix.matrix.plan import Planned
 from trtmatrix.models.prepare import Ready
 from trtmatrix.results.cell import Cell
@@ -26,7 +26,42 @@ class Settings:
     limits: Limits
     placement: Placement
     reuse: bool
-    keep: Path | None
+    keep: Path | None = None
+
+
+class Session:
+    """Its probes stay warm from one round of cells to the next."""
+
+    def __init__(self, context: Context, pool: Pool, *, reuse: bool) -> None:
+        self.context, self._pool, self._reuse = context, pool, reuse
+
+    def measure(self, wanted: Sequence[tuple[Planned, Ready]], done: Callable[[Cell], None]) -> None:
+        """Hands each cell to `done` as it ends, so that an interruption loses none."""
+        matrix, runners = self.context.matrix, self.context.runners
+        preparers = filter(None, (preparer(*pair, matrix) for pair in wanted))
+        environments = dict.fromkeys((*(planned.target for planned, _ in wanted), *preparers))
+        for environment in (*environments, matrix.reference):
+            runners.lock(environment)  # A stale lock or a wrong pin ends the command before anything runs.
+        runners.announce(environments)
+        self.drive((_contained(each, measure(each, ready, self.context)) for each, ready in wanted), done)
+
+    def drive(self, works: Iterable[Work[Result]], done: Callable[[Result], None]) -> None:
+        """For work that is not a whole cell."""
+        cache = self.context.cache if self._reuse else None
+        schedule(works, self.context.runners.open, self._pool, cache, done)
+
+
+@contextmanager
+def open_session(
+    matrix: Matrix, targets: Collection[Declared], settings: Settings, say: Callable[[str], None]
+) -> Iterator[Session]:
+    """`targets` are the environments that --base is for."""
+    cache, keeper = Cache(settings.cache), Keeper(settings.keep) if settings.keep else None
+    with (
+        open_runners(settings.placement, targets, settings.cache, say) as runners,
+        closing(Pool(cache, runners.workplace, settings.jobs, settings.limits)) as pool,
+    ):
+        yield Session(Context(matrix, runners, cache, keeper), pool, reuse=settings.reuse)
 
 
 def run_plan(
@@ -37,7 +72,6 @@ def run_plan(
     say: Callable[[str], None],
     done: Callable[[Cell], None],
 ) -> None:
-    """Hands each cell to `done` as it ends, so that an interruption loses none."""
     ready: list[tuple[Planned, Ready]] = []
     for planned in plan:
         scenario = scenarios[planned.scenario]
@@ -45,20 +79,10 @@ def run_plan(
             ready.append((planned, scenario))
         else:
             done(_error(planned, str(scenario)))
-
-    cache, targets = Cache(settings.cache), dict.fromkeys(planned.target for planned, _ in ready)
-    preparers = filter(None, (preparer(*pair, matrix) for pair in ready))
-    environments = dict.fromkeys((*targets, *preparers))
-    with (
-        open_runners(settings.placement, targets, say) as runners,
-        closing(Pool(cache, runners.workplace, settings.jobs, settings.limits)) as pool,
-    ):
-        for environment in (*environments, matrix.reference):
-            runners.lock(environment)  # A stale lock or a wrong pin ends the command before anything runs.
-        runners.announce(environments)
-        context = Context(matrix, runners, cache, Keeper(settings.keep) if settings.keep else None)
-        works = (_contained(planned, measure(planned, scenario, context)) for planned, scenario in ready)
-        schedule(works, runners.open, pool, cache if settings.reuse else None, done)
+    with open_session(
+        matrix, dict.fromkeys(planned.target for planned, _ in ready), settings, say
+    ) as session:
+        session.measure(ready, done)
 
 
 def _contained(planned: Planned, work: Work[Cell]) -> Work[Cell]:

@@ -8,8 +8,8 @@ from filelock import FileLock
 from trtmatrix.errors import BadInput
 from trtmatrix.files import digest_of, write_atomically
 from trtmatrix.report import markdown
-from trtmatrix.report.causes import with_causes
 from trtmatrix.results import store
+from trtmatrix.results.causes import with_causes
 from trtmatrix.results.cell import Cell, Key
 
 

@@ -1,0 +1,215 @@
+"""Groups of options that the commands which measure have in common."""
+
+import inspect
+import math
+from collections.abc import Callable
+from functools import wraps
+from typing import TYPE_CHECKING, Annotated, Any
+
+from trtmatrix import places
+from trtmatrix.cli.options import Base, Many, Mirrors, RunnerKind, option, read_placement
+from trtmatrix.errors import BadInput
+from trtmatrix.words import HOST
+
+if TYPE_CHECKING:
+    from trtmatrix.cli.overrides import Overrides
+    from trtmatrix.execution.session import Settings
+    from trtmatrix.matrix.plan import Selection
+
+Command = Callable[..., None]
+
+
+def with_groups(**groups: Callable[..., object]) -> Callable[[Command], Command]:
+    """Gives a command each group's options in place of the parameter that takes the group's result."""
+    members = {name: inspect.signature(group).parameters for name, group in groups.items()}
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def spread(**given: Any) -> None:
+            read = {
+                name: group(**{key: given.pop(key) for key in members[name]})
+                for name, group in groups.items()
+            }
+            command(**given, **read)
+
+        parameters = [
+            each.replace(kind=each.KEYWORD_ONLY)
+            for name, own in inspect.signature(command).parameters.items()
+            for each in members.get(name, {name: own}).values()
+        ]
+        spread.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        spread.__annotations__ = {each.name: each.annotation for each in parameters}
+        return spread
+
+    return decorate
+
+
+def target_options(
+    on: Annotated[
+        Many,
+        option(
+            "--on", value="NAME", help="Targets: a name, a glob, host, or a pin such as onnxruntime==1.20.1."
+        ),
+    ] = None,
+    tools: Annotated[
+        Many, option("--tool", value="TOOL", help="Of a target with several tools, those to measure.")
+    ] = None,
+    gpu: Annotated[
+        Many, option("--gpu", value="NAME", help='What TensorRT-RTX builds for: sm86, "RTX 3090".')
+    ] = None,
+    provider: Annotated[
+        Many, option("--provider", value="cpu|cuda|tensorrt", help="ONNX Runtime's provider.")
+    ] = None,
+    quantize_on: Annotated[
+        Many, option("--quantize-on", value="NAME", help="ModelOpt environments, named as for --on.")
+    ] = None,
+    python: Annotated[
+        str | None, option("--python", value="PATH", help="The interpreter behind `host`.")
+    ] = None,
+) -> "Selection":
+    from trtmatrix.execution.interpreter import find_host
+    from trtmatrix.matrix.environment import provider_named, tool_named
+    from trtmatrix.matrix.gpus import architecture
+    from trtmatrix.matrix.plan import Selection, names_in
+
+    targets, quantizers = on or (), quantize_on or ()
+    try:
+        architectures = list(map(architecture, names_in(gpu or ())))
+        providers = list(map(provider_named, names_in(provider or ())))
+        wanted = list(map(tool_named, names_in(tools or ())))
+    except ValueError as error:
+        raise BadInput(str(error)) from error
+    named = HOST in map(str.lower, names_in([*targets, *quantizers]))
+    if python and not named:
+        raise BadInput(f"--python is the interpreter behind `{HOST}`. Add --on {HOST}.")
+    return Selection(
+        targets, quantizers, architectures, providers, wanted, host=find_host(python) if named else None
+    )
+
+
+def model_options(
+    shapes: Annotated[
+        Many, option("--shapes", value="SHAPES", help="As trtexec takes them: image:1x3x224x224,mask:1x224.")
+    ] = None,
+    min_shapes: Annotated[
+        Many, option("--min-shapes", "--minShapes", value="SHAPES", help="A profile's smallest shapes.")
+    ] = None,
+    opt_shapes: Annotated[
+        Many, option("--opt-shapes", "--optShapes", value="SHAPES", help="Its optimum.")
+    ] = None,
+    max_shapes: Annotated[
+        Many, option("--max-shapes", "--maxShapes", value="SHAPES", help="Its largest shapes.")
+    ] = None,
+    precision: Annotated[
+        str | None,
+        option("--precision", value="fp32|fp16|bf16", help="A builder flag, or else the graph is converted."),
+    ] = None,
+    fp16: Annotated[bool, option("--fp16", help="The same as --precision fp16.")] = False,
+    plugins: Annotated[
+        Many, option("--plugin", value="[ENV=]FILE", help="A TensorRT plugin: a .so or .py file.")
+    ] = None,
+    dla: Annotated[
+        int | None, option("--dla", "--useDLACore", value="CORE", help="Build for a Jetson's DLA.")
+    ] = None,
+    workspace: Annotated[
+        str | None, option("--workspace", value="SIZE", help="The builder's workspace, such as 2G.")
+    ] = None,
+    inputs: Annotated[str | None, option("--inputs", value="FILE", help="An .npz or .npy to run on.")] = None,
+    outputs: Annotated[
+        str | None, option("--outputs", value="FILE", help="An .npz or .npy to compare with.")
+    ] = None,
+    tolerance: Annotated[
+        float | None, option("--tolerance", value="ERROR", help="The error above which numbers are wrong.")
+    ] = None,
+    quantize: Annotated[
+        str | None, option("--quantize", value="int8|fp8|int4", help="Quantize with ModelOpt first.")
+    ] = None,
+    calibration_data: Annotated[
+        str | None, option("--calibration-data", value="FILE", help="An .npz or .npy of samples.")
+    ] = None,
+    calibration_shapes: Annotated[
+        Many, option("--calibration-shapes", value="SHAPES", help="The shapes of one batch.")
+    ] = None,
+    calibration_providers: Annotated[
+        Many, option("--calibration-providers", value="cpu,cuda:N,trt", help="In order of preference.")
+    ] = None,
+    calibration_method: Annotated[
+        str | None, option("--calibration-method", value="NAME", help="As ModelOpt names it.")
+    ] = None,
+    exclude_ops: Annotated[
+        Many, option("--exclude-ops", value="TYPES", help="Operators to leave unquantized.")
+    ] = None,
+    exclude_nodes: Annotated[
+        Many, option("--exclude-nodes", value="REGEX", help="Nodes to leave unquantized.")
+    ] = None,
+    dq_only: Annotated[bool | None, option("--dq-only/--no-dq-only", help="Store weights quantized.")] = None,
+    simplify: Annotated[
+        bool | None, option("--simplify/--no-simplify", help="Simplify before quantizing.")
+    ] = None,
+    high_precision_dtype: Annotated[
+        str | None, option("--high-precision-dtype", value="TYPE", help="For what is not quantized.")
+    ] = None,
+    opset: Annotated[int | None, option("--opset", value="N", help="The quantized model's opset.")] = None,
+) -> "Overrides":
+    from trtmatrix.cli.overrides import Overrides
+
+    if fp16 and (precision or "fp16").lower() != "fp16":
+        raise BadInput(f"--fp16 contradicts --precision {precision}. Keep one.")
+    return Overrides.of(
+        shapes=_joined(shapes),
+        min_shapes=_joined(min_shapes),
+        opt_shapes=_joined(opt_shapes),
+        max_shapes=_joined(max_shapes),
+        precision="fp16" if fp16 else precision,
+        plugins=plugins,
+        dla=dla,
+        workspace=workspace,
+        inputs=inputs,
+        outputs=outputs,
+        tolerance=tolerance,
+        mode=quantize,
+        calibration_data=calibration_data,
+        calibration_shapes=_joined(calibration_shapes),
+        calibration_providers=_joined(calibration_providers),
+        calibration_method=calibration_method,
+        exclude_ops=_joined(exclude_ops),
+        exclude_nodes=exclude_nodes,
+        dq_only=dq_only,
+        simplify=simplify,
+        high_precision_dtype=high_precision_dtype,
+        opset=opset,
+    )
+
+
+def running_options(
+    runner: RunnerKind = "auto",
+    base: Base = None,
+    mirrors: Mirrors = None,
+    jobs: Annotated[
+        int | None, option("--jobs", "-j", value="N", min=1, max=256, help="Steps at a time.")
+    ] = None,
+    timeout: Annotated[
+        float, option("--timeout", value="SECONDS", help="For one stage. By default an hour.")
+    ] = 3600,
+    memory: Annotated[
+        str | None,
+        option("--memory", value="SIZE", help="For one job, such as 8G. By default 80% of the host's."),
+    ] = None,
+    no_cache: Annotated[bool, option("--no-cache", help="Measure again.")] = False,
+) -> "Settings":
+    from trtmatrix.execution.host import default_jobs
+    from trtmatrix.execution.session import Settings
+    from trtmatrix.execution.step import Limits
+    from trtmatrix.matrix.section import size_in_bytes
+
+    placement = read_placement(runner, base, mirrors)
+    if not 0 < timeout < math.inf:
+        raise BadInput("--timeout takes a number of seconds above 0.")
+    if memory is not None and not 1 << 20 <= size_in_bytes(memory) < 1 << 50:
+        raise BadInput(f'--memory takes a size with its unit, such as 8G, not "{memory}".')
+    limits = Limits(timeout, size_in_bytes(memory) if memory else None)
+    return Settings(places.cache_folder(), jobs or default_jobs(), limits, placement, reuse=not no_cache)
+
+
+def _joined(parts: Many) -> str | None:
+    return ",".join(parts) if parts else None

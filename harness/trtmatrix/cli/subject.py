@@ -1,0 +1,51 @@
+"""The one model that `bisect`, `reduce` and `fix` work on, and its cell."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from trtmatrix.cli.overrides import Overrides
+from trtmatrix.errors import BadInput, Failure
+from trtmatrix.matrix.load import Matrix
+from trtmatrix.matrix.plan import Planned, Selection, plan
+from trtmatrix.matrix.schema import Scenario
+from trtmatrix.models.prepare import Ready, prepare
+from trtmatrix.models.sources import name_models
+from trtmatrix.report.progress import say
+from trtmatrix.report.text import listed
+
+_CHOICES = {
+    "--on": "environment",
+    "--tool": "tool",
+    "--provider": "provider",
+    "--gpu": "device",
+    "--quantize-on": "quantizer",
+}
+
+
+class Subject(NamedTuple):
+    name: str
+    ready: Ready
+
+
+def read_subject(model: str, overrides: Overrides, cache: Path, *, quantize: bool) -> Subject:
+    (name, source), *others = name_models([model]).items()
+    if others:
+        raise BadInput(f"{model} holds {len(others) + 1} models. Name one.")
+    scenario = overrides.apply(Scenario(model=source), quantize=quantize)
+    ready = prepare({name: scenario}, cache, say, shared_shapes=False)[name]
+    if isinstance(ready, Failure):
+        raise ready
+    return Subject(name, ready)
+
+
+def only_cell(matrix: Matrix, subject: Subject, selection: Selection) -> Planned:
+    """Refuses a selection that leaves a choice, and names the option that settles it."""
+    if not selection.targets:
+        raise BadInput("name the target with --on. `trtmatrix list` shows the environments.")
+    planned = plan(matrix, {subject.name: subject.ready.scenario}, selection, given=True)
+    if not planned:
+        raise BadInput("that target has no such tool, or the matrix excludes it. See `trtmatrix list`.")
+    for flag, field in _CHOICES.items():
+        if len(values := dict.fromkeys(str(getattr(each.key, field)) for each in planned)) > 1:
+            raise BadInput(f"this works on one cell. Choose with {flag}: {listed(values, 8)}.")
+    return planned[0]

@@ -1,0 +1,1 @@
+"""From a failing cell to a release or a model that works: bisect, reduce and fix."""

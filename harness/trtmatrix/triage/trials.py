@@ -1,0 +1,33 @@
+"""Measures variants of one model, round after round, through the ordinary scheduler and cache."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from trtmatrix.errors import Failure
+from trtmatrix.execution.session import Session
+from trtmatrix.matrix.plan import Planned
+from trtmatrix.matrix.schema import Scenario
+from trtmatrix.models.prepare import Ready, prepare
+from trtmatrix.results.causes import with_causes
+from trtmatrix.results.cell import Cell
+
+
+def made_ready(session: Session, scenario: Scenario) -> Ready:
+    """Raises Failure where its model, shapes or data cannot be used."""
+    workplace = session.context.runners.workplace
+    ready = prepare({"": scenario}, workplace.cache, workplace.say, shared_shapes=False)[""]
+    if isinstance(ready, Failure):
+        raise ready
+    return ready
+
+
+def tried(session: Session, wanted: Sequence[tuple[Planned, Ready]]) -> list[Cell]:
+    """A cell for each, in order, with its cause. They are measured side by side, and may share a key."""
+    cells: dict[int, Cell] = {}
+    numbered = [(replace(each, scenario=str(index)), ready) for index, (each, ready) in enumerate(wanted)]
+    session.measure(numbered, lambda cell: cells.update({int(cell.scenario): cell}))
+    named = (
+        cells[index].model_copy(update={"scenario": planned.scenario})
+        for index, (planned, _) in enumerate(wanted)
+    )
+    return with_causes(named, session.context.cache.folder)
