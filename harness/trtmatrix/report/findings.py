@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from trtmatrix.report.grid import Grid, word
 from trtmatrix.report.text import listed
-from trtmatrix.results.cell import Cause, Cell, Key
+from trtmatrix.results.cell import Cause, Cell, Identity
 
 # What tools put around a message. Much of it is source positions, which move with every release.
 _WRAPPING = re.compile(
@@ -50,7 +50,7 @@ class Finding:
         return self.cells[0].cause
 
 
-def findings_of(grid: Grid) -> tuple[list[Finding], dict[Key, int]]:
+def findings_of(grid: Grid) -> tuple[list[Finding], dict[Identity, int]]:
     """The findings in the table's order, and the number of each cell's."""
     groups: dict[tuple[object, ...], list[Cell]] = {}
     for row in grid.rows:
@@ -59,7 +59,7 @@ def findings_of(grid: Grid) -> tuple[list[Finding], dict[Key, int]]:
             if cell and (cell.status != "pass" or cell.warning):
                 groups.setdefault(_kind(cell), []).append(cell)
     findings = [Finding(number, cells) for number, cells in enumerate(groups.values(), 1)]
-    return findings, {cell.key: finding.number for finding in findings for cell in finding.cells}
+    return findings, {cell.identity: finding.number for finding in findings for cell in finding.cells}
 
 
 def notes_of(cells: Iterable[Cell]) -> dict[str, list[str]]:
@@ -84,8 +84,8 @@ def advice(cause: Cause) -> str:
     return cause.remedy + (f" Fixed in {cause.fixed_in}." if untold else "")
 
 
-def label(cell: Cell, numbers: dict[Key, int]) -> str:
-    return f"{word(cell)} {numbers[cell.key]}" if cell.key in numbers else word(cell)
+def label(cell: Cell, numbers: dict[Identity, int]) -> str:
+    return f"{word(cell)} {numbers[cell.identity]}" if cell.identity in numbers else word(cell)
 
 
 def _gist(cell: Cell) -> str:

@@ -41,6 +41,8 @@ class Column(NamedTuple):
     environment: str
     tool: str
     provider: str | None
+    gpu: str | None = None
+    """Where the environment was measured on several, each has a column, and `release` names it too."""
 
 
 @dataclass(frozen=True)
@@ -57,10 +59,7 @@ def lay_out(cells: Sequence[Cell], *, collapse: bool = True) -> Grid:
     absent = _absent(cells) if collapse else {}
     cells = [cell for cell in cells if cell.environment not in absent]
     tools = Counter(environment for environment, _ in {(cell.environment, cell.tool) for cell in cells})
-    placed = {
-        (Row(cell.scenario, cell.quantizer, cell.device), _column(cell, tools[cell.environment] > 1)): cell
-        for cell in cells
-    }
+    placed = _placed([(_column(cell, tools[cell.environment] > 1), cell) for cell in cells])
     scenarios = {name: index for index, name in enumerate(dict.fromkeys(row.scenario for row, _ in placed))}
     families = {
         name: index for index, name in enumerate(dict.fromkeys(column.family for _, column in placed))
@@ -71,9 +70,30 @@ def lay_out(cells: Sequence[Cell], *, collapse: bool = True) -> Grid:
     )
     columns = sorted(
         {column for _, column in placed},
-        key=lambda column: (families[column.family], _natural(column.release)),
+        key=lambda column: (families[column.family], _natural(column.release), column.gpu or ""),
     )
     return Grid(rows, columns, placed, absent)
+
+
+def _placed(cells: Sequence[tuple[Column, Cell]]) -> dict[tuple[Row, Column], Cell]:
+    """A cell that reached no GPU shows under each that has no cell of its own."""
+    gpus: dict[Column, set[str | None]] = {}
+    for column, cell in cells:
+        gpus.setdefault(column, set()).update(() if cell.for_any_gpu else [cell.gpu])
+    taken = {cell.identity for _, cell in cells if not cell.for_any_gpu}
+    crowded = {key for key, count in Counter(cell.key for _, cell in cells).items() if count > 1}
+    split = {column for column, cell in cells if len(gpus[column]) > 1 or cell.key in crowded}
+    placed = {}
+    for column, cell in cells:
+        row = Row(cell.scenario, cell.quantizer, cell.device)
+        if column not in split:
+            placed[row, column] = cell
+            continue
+        free = [gpu for gpu in gpus[column] if cell.for_any_gpu and (cell.key, gpu) not in taken]
+        for gpu in free or [cell.gpu]:
+            name = gpu.removeprefix("NVIDIA ").removeprefix("GeForce ") if gpu else "no GPU"
+            placed[row, column._replace(release=f"{column.release} ({name})".strip(), gpu=gpu)] = cell
+    return placed
 
 
 def _absent(cells: Sequence[Cell]) -> dict[str, str]:

@@ -9,7 +9,7 @@ from trtmatrix.report import documented
 from trtmatrix.report.findings import Finding, advice, findings_of, label, notes_of
 from trtmatrix.report.grid import Grid, absences, lay_out, legend, tally
 from trtmatrix.report.text import listed, printable
-from trtmatrix.results.cell import Cause, Cell, Key
+from trtmatrix.results.cell import Cause, Cell, Identity
 
 FILE = "table.md"
 
@@ -56,9 +56,9 @@ def render(cells: Sequence[Cell]) -> str:
     return "\n".join([*lines, "", "## Environments", "", *_environments(cells), ""])
 
 
-def _measured(numbers: dict[Key, int], cell: Cell) -> str:
+def _measured(numbers: dict[Identity, int], cell: Cell) -> str:
     text = label(cell, numbers)
-    return f"[{text}](#finding-{numbers[cell.key]})" if cell.key in numbers else text
+    return f"[{text}](#finding-{numbers[cell.identity]})" if cell.identity in numbers else text
 
 
 def _predicted(cell: Cell) -> str:

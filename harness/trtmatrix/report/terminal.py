@@ -12,7 +12,7 @@ from trtmatrix.report import documented
 from trtmatrix.report.findings import advice, findings_of, label, notes_of, whereabouts
 from trtmatrix.report.grid import Column, Grid, Row, absences, lay_out, legend, tally, word
 from trtmatrix.report.text import listed, printable, shortened
-from trtmatrix.results.cell import Cell, Key
+from trtmatrix.results.cell import Cell, Identity
 
 _GAP = 1
 _NARROWEST_NAMES = 18
@@ -33,7 +33,7 @@ def render(cells: Sequence[Cell], width: int, logs: Path, *, colour: bool = Fals
     """`logs` is the folder that the cells' logs are relative to."""
     grid = lay_out(cells)
     findings, numbers = findings_of(grid)
-    labels = {cell.key: label(cell, numbers) for cell in cells}
+    labels = {cell.identity: label(cell, numbers) for cell in cells}
     lines: list[str] = []
     for widths in _pages(grid, labels, width) if grid.cells else ():
         lines += [*_table(grid, widths, labels, width, colour), ""]
@@ -88,11 +88,11 @@ def render(cells: Sequence[Cell], width: int, logs: Path, *, colour: bool = Fals
     return "\n".join([*lines, *[""] * bool(lines[-1]), *paragraph("", tally(cells), 0)])
 
 
-def _pages(grid: Grid, labels: Mapping[Key, str], width: int) -> Iterator[dict[Column, int]]:
+def _pages(grid: Grid, labels: Mapping[Identity, str], width: int) -> Iterator[dict[Column, int]]:
     """Columns with their widths, in as many tables as it takes. A family stays together where it fits."""
     widths = {column: cell_len(column.release) for column in grid.columns}
     for (_, column), cell in grid.cells.items():
-        widths[column] = max(widths[column], len(labels[cell.key]))
+        widths[column] = max(widths[column], len(labels[cell.identity]))
     room = width - min(_NARROWEST_NAMES, max(cell_len(row.scenario) for row in grid.rows))
     page: dict[Column, int] = {}
 
@@ -111,7 +111,7 @@ def _pages(grid: Grid, labels: Mapping[Key, str], width: int) -> Iterator[dict[C
 
 
 def _table(
-    grid: Grid, widths: Mapping[Column, int], labels: Mapping[Key, str], width: int, colour: bool
+    grid: Grid, widths: Mapping[Column, int], labels: Mapping[Identity, str], width: int, colour: bool
 ) -> Iterator[str]:
     families = [list(group) for _, group in groupby(widths, lambda column: column.family)]
     rows = [row for row in grid.rows if any((row, column) in grid.cells for column in widths)]
@@ -127,7 +127,7 @@ def _table(
         cell = grid.cells.get((row, column))
         if cell is None:
             return _padded("-", widths[column])
-        text = labels[cell.key]
+        text = labels[cell.identity]
         return (typer.style(text, fg=_COLOURS.get(word(cell), "red")) if colour else text) + " " * (
             widths[column] - len(text)
         )

@@ -17,6 +17,13 @@ class Key(NamedTuple):
     quantizer: str | None
 
 
+class Identity(NamedTuple):
+    """A plan has one cell for a key. Results have one for each GPU that measured it."""
+
+    key: Key
+    gpu: str | None
+
+
 class Record(BaseModel):
     # Fields that a later release adds survive a pass through this one.
     model_config = ConfigDict(frozen=True, extra="allow")
@@ -79,6 +86,10 @@ class Cell(Record):
     documented: Prediction | None = None
     """For a skipped cell: what the documentation predicts. It is never a measurement."""
     cached: bool = False
+    flaky: bool = False
+    """Measured again on the same inputs, it gave another verdict."""
+    confirmed: bool = False
+    """It looked like a regression, and failed each time that it was measured again."""
     node: str | None = None
     operator: str | None = None
     operators: tuple[str, ...] = ()
@@ -102,6 +113,21 @@ class Cell(Record):
     @property
     def key(self) -> Key:
         return Key(self.scenario, self.environment, self.tool, self.provider, self.device, self.quantizer)
+
+    @property
+    def gpu(self) -> str | None:
+        """The host's GPU, if the target uses one. After a failed `quantize`, the host is the quantizer's."""
+        on_cpu = self.provider == "cpu" or self.tool == "onnx2tf"
+        return self.host.gpu if self.host and not on_cpu and self.stage != "quantize" else None
+
+    @property
+    def identity(self) -> Identity:
+        return Identity(self.key, self.gpu)
+
+    @property
+    def for_any_gpu(self) -> bool:
+        """It ended before it reached a GPU, which is not the same as building with none."""
+        return self.gpu is None and (not self.measured or self.stage == "quantize")
 
     @property
     def measured(self) -> bool:

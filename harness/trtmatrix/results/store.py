@@ -54,12 +54,34 @@ def read_cells(folder: Path) -> list[Cell]:
 
 def updated(old: Iterable[Cell], new: Iterable[Cell], declared: Sequence[Key] | None = None) -> list[Cell]:
     """The old cells with the new ones put in. `declared` says which belong, and in what order."""
-    cells = {cell.key: cell for cell in old}
+    cells = by_key(old)
+    for key, fresh in by_key(new).items():
+        cells[key] = _joined(cells.get(key, []), fresh)
+    return [cell for key in (cells if declared is None else declared) for cell in cells.get(key, ())]
+
+
+def by_key(cells: Iterable[Cell]) -> dict[Key, list[Cell]]:
+    groups: dict[Key, list[Cell]] = {}
+    for cell in cells:
+        groups.setdefault(cell.key, []).append(cell)
+    return groups
+
+
+def _joined(old: Sequence[Cell], new: Sequence[Cell]) -> list[Cell]:
+    """The cells of one key, one for each GPU. Another GPU's outlives a run only while its inputs do."""
+    inputs = {cell.inputs for cell in new} - {None}
+    unquantized = any(cell.measured and cell.for_any_gpu for cell in new)
+    reached = any(not cell.for_any_gpu for cell in new)
+    cells = {
+        cell.gpu: cell
+        for cell in old
+        if cell.inputs in inputs and not (reached if cell.for_any_gpu else unquantized)
+    }
     for cell in new:
-        before = cells.get(cell.key)
-        if cell.measured or not (before and before.measured and cell.inputs and cell.inputs == before.inputs):
-            cells[cell.key] = cell
-    return list(cells.values()) if declared is None else [cells[key] for key in declared if key in cells]
+        rivals = [each for each in cells.values() if cell.for_any_gpu or each.gpu == cell.gpu]
+        if cell.measured or not any(each.measured for each in rivals):
+            cells[cell.gpu] = cell
+    return sorted(cells.values(), key=lambda cell: cell.gpu or "")
 
 
 def write_cells(folder: Path, cells: Collection[Cell], old: Iterable[Cell], log_source: Path) -> None:

@@ -1,0 +1,72 @@
+"""What differs between two sets of results. These fields are `diff --json` and `changes.json`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal, get_args
+
+from pydantic import ValidationError
+
+from trtmatrix.errors import BadInput
+from trtmatrix.results.cell import Cell, Identity, Key, Record
+
+FILE = "changes.json"
+
+# Gravest first, which is the order of every report.
+Kind = Literal["regressed", "not-measured", "flaky", "changed", "accuracy", "fixed", "new"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+
+
+class Change(Record):
+    scenario: str
+    environment: str
+    tool: str
+    provider: str | None
+    device: str | None
+    quantizer: str | None
+    gpu: str | None = None
+    kind: Kind
+    before: Cell | None
+    after: Cell | None
+    confirmed: bool | None = None
+    """For a regression: whether a second measurement bore it out."""
+    note: str = ""
+    """What the two cells do not say, such as why a regression could not be measured again."""
+
+    @classmethod
+    def between(cls, before: Cell | None, after: Cell | None, kind: Kind, note: str = "") -> "Change":
+        named = after or before
+        assert named
+        gpu = named.gpu or (before.gpu if before else None)
+        return cls(**named.key._asdict(), gpu=gpu, kind=kind, before=before, after=after, note=note)
+
+    @property
+    def key(self) -> Key:
+        return Key(self.scenario, self.environment, self.tool, self.provider, self.device, self.quantizer)
+
+    @property
+    def identity(self) -> Identity:
+        return Identity(self.key, self.gpu)
+
+
+class _Document(Record):
+    changes: list[Change]
+
+
+def document(changes: Iterable[Change]) -> str:
+    lines = ",".join(f"\n{change.model_dump_json()}" for change in changes)
+    return f'{{"changes": [{lines}\n]}}\n'
+
+
+def read_changes(folder: Path) -> list[Change] | None:
+    """None where the folder was never compared with another."""
+    path = folder / FILE
+    try:
+        return _Document.model_validate_json(path.read_bytes()).changes
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise BadInput(f"{path}: {error.strerror}.") from error
+    except ValidationError as error:
+        raise BadInput(
+            f"{path} is damaged, or not what `trtmatrix diff --json` prints. Move it away."
+        ) from error
