@@ -68,7 +68,7 @@ def test_the_probe_runs_under_each_python(runtime, tmp_path):
     reply = measure(old_enough("Add", [1]))
     assert reply.versions["python"].startswith(version + ".")
     assert reply.versions["onnxruntime"] == RELEASES[version][0]
-    assert (reply.verdict, reply["provider"]) == ("run:pass", "cpu")
+    assert reply.verdict == "run:pass"
     assert np.array_equal(reply.outputs()["y"], [made_up(INPUTS, seed)["x"] + 1 for seed in range(4)])
     assert measure(old_enough("custom::Rotate")).verdict == "parse:fail"
     assert measure(old_enough("Relu"), provider="tensorrt").verdict == "None:skipped"
@@ -104,7 +104,7 @@ def test_a_provider_that_takes_no_node_does_not_pass(installed, tmp_path):
     )
     model, options = save(adder(), tmp_path / "model.onnx"), OPTIONS | {"provider": "cuda"}
     reply = ask(installed("ort-1.32"), "onnxruntime", tmp_path, model, options, {"PYTHONPATH": str(tmp_path)})
-    assert (reply.verdict, reply["provider"]) == ("run:fail", None)
+    assert reply.verdict == "run:fail"
     assert f"1 on {CPU} (Add)" in reply.said
     assert not (reply.scratch / "outputs.npz").exists()
 
@@ -119,7 +119,7 @@ def test_a_gpu_wheel_with_no_gpu_is_skipped(tmp_path, version, release):
     for provider in ("cuda", "tensorrt"):
         options = OPTIONS | {"provider": provider}
         reply = ask(python, "onnxruntime", tmp_path, model, options, {"PYTHONPATH": str(packages)})
-        assert (reply.verdict, reply["provider"]) == ("parse:skipped", None)
+        assert reply.verdict == "parse:skipped"
 
 
 def job(model=None, plugins=(), log="", **options):

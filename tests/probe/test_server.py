@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from disks import small_disk
 from driving import ROOT, Trtmatrix, wait_for
 
 
@@ -20,8 +21,8 @@ class Probe:
         )
         assert json.loads(self.server.stdout.readline())["versions"]["tool"] == "1"
 
-    def send(self, deed, text="", **limits):
-        self.scratch = Path(tempfile.mkdtemp(dir=self.folder))
+    def send(self, deed, text="", disk=None, **limits):
+        self.scratch = Path(tempfile.mkdtemp(dir=disk or self.folder))
         request = {
             "action": "measure",
             "model": "",
@@ -55,6 +56,10 @@ def probe(tmp_path):
         ("crash", {}, "crash", "SIGSEGV"),
         ("hang", {"timeout": 0.5}, "timeout", "--timeout"),
         ("eat", {"memory": 200 << 20}, "out-of-memory", "--memory"),
+        ("daemon eats", {"memory": 120 << 20, "timeout": 20}, "out-of-memory", "--memory"),
+        ("flood", {}, "error", "stopped after printing"),
+        ("helper killed", {}, "error", "SIGKILL"),
+        *(("signal", {"text": name}, "error", "from outside") for name in ("SIGKILL", "SIGINT", "SIGQUIT")),
         ("bug", {}, "error", "KeyError"),
     ],
 )
@@ -91,13 +96,39 @@ def test_a_crash_that_an_earlier_job_caused_is_not_this_ones(probe):
     assert (reply["status"], reply.get("unsteady")) == ("pass", None)
 
 
+def test_memory_that_earlier_jobs_kept_is_not_this_ones(probe):
+    assert [probe("hoard", memory=120 << 20)["status"] for _ in range(2)] == ["pass", "pass"]
+
+
+def test_a_daemon_ends_with_a_job_that_passed(probe):
+    assert probe("daemon", isolated=True)["status"] == "pass"
+    assert len(probe.processes()) == 1
+
+
+def test_a_fork_that_returns_does_not_answer_for_the_next_job(probe):
+    assert [probe(deed)["status"] for deed in ("fork", "raise", "nothing")] == ["pass", "fail", "pass"]
+
+
+def test_a_flooded_log_keeps_its_two_ends(probe):
+    probe("flood")
+    log = (probe.scratch / "log.txt").read_bytes()
+    assert (log[:6], log[-5:], len(log) >> 20) == (b"first\n", b"last\n", 16)
+
+
+@pytest.mark.parametrize("deed", ["fill", "fill and raise", "fill and abort", "fill and tidy"])
+def test_what_a_tool_does_on_a_full_disk_is_no_verdict(probe, tmp_path, deed):
+    with small_disk(tmp_path / "disk", 4 << 20) as disk:
+        reply = probe(deed, "the model is damaged", disk=disk.outside)
+    assert (reply["status"], "disk" in reply["message"]) == ("error", True)
+
+
 def test_a_long_job_gives_signs_of_life_where_asked(probe):
     assert probe("hang", beat=0.1) == {}
 
 
 def test_nothing_outlives_the_channel(probe):
     probe.send("hang")
-    wait_for(lambda: len(probe.processes()) == 3)
+    wait_for(lambda: len(probe.processes()) == 4)
     probe.server.stdin.close()
     assert wait_for(lambda: not probe.processes())
 

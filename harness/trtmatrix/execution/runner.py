@@ -13,8 +13,8 @@ from trtmatrix.files import digest_of
 from trtmatrix.probe.channel import Message
 from trtmatrix.words import Tool
 
-# For the probe, under either runner.
-VARIABLES = {"ORT_DISABLE_TELEMETRY": "1"}
+# For the probe, under either runner. In another locale a tool fails on printing a node's name.
+VARIABLES = {"ORT_DISABLE_TELEMETRY": "1", "LC_ALL": "C.UTF-8"}
 
 
 class ProbeLost(HostFault):

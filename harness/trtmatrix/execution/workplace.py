@@ -13,9 +13,11 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from trtmatrix.warden import warded
+
 Process = subprocess.Popen[bytes]
 
-_GRACE = 2.0
+_GRACE = 3.0
 
 
 class Stopped(Exception):
@@ -50,7 +52,7 @@ class Workplace:
         with self._guard:
             if self.stopped:
                 raise Stopped
-            process = subprocess.Popen(command, start_new_session=True, **options)
+            process = subprocess.Popen(warded(list(command)), start_new_session=True, **options)
             self._processes.add(process)
             return process
 

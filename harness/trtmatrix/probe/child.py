@@ -1,4 +1,4 @@
-"""A forked worker as the probe sees it: watched for time, memory and death."""
+"""A forked worker as the probe sees it: watched for time, memory, disk and death."""
 
 import os
 import select
@@ -8,20 +8,36 @@ from contextlib import suppress
 from types import ModuleType
 from typing import Optional
 
+from . import disk
 from .channel import Channel, Message
+from .family import Family
 from .job import LOG
 from .worker import work
 
 _TICK = 0.2
 _MAX_LOG_BYTES = 1 << 30
-_FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGXCPU, signal.SIGXFSZ)
+_FROM_OUTSIDE = {
+    "SIGKILL",
+    "SIGTERM",
+    "SIGINT",
+    "SIGHUP",
+    "SIGQUIT",
+    "SIGUSR1",
+    "SIGUSR2",
+    "SIGXCPU",
+    "SIGXFSZ",
+}
+_DISK_FULL = {
+    "status": "error",
+    "message": "the disk under the job's scratch folder is full. Free some space.",
+}
 
 
 class Child:
-    def __init__(self, adapter: ModuleType, upstream: Channel) -> None:
+    def __init__(self, adapter: ModuleType, upstream: Channel, family: Family) -> None:
         self.jobs = 0
         self.alive = True
-        self._upstream = upstream
+        self._upstream, self._family = upstream, family
         self._exit = 0
         down, up = os.pipe(), os.pipe()
         ours, theirs = Channel(up[0], down[1]), Channel(down[0], up[1])
@@ -42,6 +58,12 @@ class Child:
     def do(self, request: Message) -> Message:
         """The job's result with its stage. The child is ended if it overstepped a limit."""
         self.jobs += 1
+        result, scratch = self._watch(request), request["scratch"]
+        if disk.is_full(scratch) or (result["status"] != "pass" and disk.log_says_full(scratch)):
+            return dict(_DISK_FULL, stage=result["stage"])
+        return result
+
+    def _watch(self, request: Message) -> Message:
         stage: Optional[str] = None
         started, kills = time.monotonic(), _kernel_memory_kills()
         try:
@@ -71,7 +93,9 @@ class Child:
             self.alive = False
             with suppress(ProcessLookupError):
                 os.killpg(self.pid, signal.SIGKILL)
+            os.kill(self.pid, signal.SIGKILL)  # It may have left its group.
             self._exit = os.waitpid(self.pid, 0)[1]
+            self._family.end()
             self._channel.close()
 
     def _has_exited(self) -> bool:
@@ -84,7 +108,7 @@ class Child:
         if seconds >= request["timeout"]:
             return {"status": "timeout", "message": f"no answer within {request['timeout']:g} s (--timeout)"}
         # RLIMIT_AS will not do: under it TensorRT fails a sound model with no sign of why.
-        if _resident_bytes(self.pid) > request["memory"]:
+        if self._family.resident_bytes() > request["memory"]:
             return {
                 "status": "out-of-memory",
                 "message": f"needed over {request['memory'] >> 20} MiB (--memory)",
@@ -92,7 +116,7 @@ class Child:
         with suppress(OSError):
             if os.path.getsize(os.path.join(request["scratch"], LOG)) > _MAX_LOG_BYTES:
                 return {"status": "error", "message": "stopped after printing over 1 GiB"}
-        return None
+        return _DISK_FULL if disk.is_full(request["scratch"]) else None
 
     def _death(self, stage: Optional[str], kernel_killed: bool) -> Message:
         if os.WIFSIGNALED(self._exit):
@@ -100,7 +124,7 @@ class Child:
             name = next((each.name for each in signal.Signals if each == number), f"signal {number}")
             if number == signal.SIGKILL and kernel_killed:
                 return {"status": "out-of-memory", "message": "killed by the kernel for want of memory"}
-            if number in _FROM_OUTSIDE:
+            if name in _FROM_OUTSIDE:
                 return {
                     "status": "error",
                     "message": f"the process was ended from outside by {name}",
@@ -111,16 +135,6 @@ class Child:
             how = f"exited with code {os.WEXITSTATUS(self._exit)}"
         # Before the first stage the tool has not been called.
         return {"status": "crash" if stage else "error", "message": f"the process {how}", "died": True}
-
-
-def _resident_bytes(group: int) -> int:
-    pages = 0
-    for pid in filter(str.isdigit, os.listdir("/proc")):
-        with suppress(OSError):
-            if os.getpgid(int(pid)) == group:
-                with open(f"/proc/{pid}/statm") as file:
-                    pages += int(file.read().split()[1])
-    return pages * os.sysconf("SC_PAGE_SIZE")
 
 
 def _kernel_memory_kills() -> int:

@@ -5,6 +5,7 @@ import traceback
 from contextlib import contextmanager
 from typing import Iterator, Optional, Tuple
 
+from .disk import NO_SPACE
 from .job import Verdict
 
 NO_MEMORY = re.compile(
@@ -12,9 +13,9 @@ NO_MEMORY = re.compile(
     r"|(Failed|Unable) to allocate|Cannot allocate memory|_ALLOC_FAILED|CUDA_ERROR_OUT_OF_MEMORY"
 )
 _HOST_FAULT = re.compile(
-    r"No space left on device|Disk quota exceeded|Too many open files|Read-only file system"
+    NO_SPACE + r"|Too many open files|Read-only file system"
     r"|Input/output error|Resource temporarily unavailable|can't start new thread"
-    r"|pthread_create failed|ModuleNotFoundError"
+    r"|pthread_create failed|ModuleNotFoundError|died with <Signals\.SIG(KILL|TERM|INT|HUP)"
 )
 # The CUDA runtime's words for a GPU that is absent, or went away.
 NO_DEVICE = re.compile(

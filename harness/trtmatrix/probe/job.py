@@ -11,7 +11,6 @@ ENGINE = "model.engine"
 LOG = "log.txt"
 MODEL = os.path.join("made", "model.onnx")
 OUTPUTS = "outputs.npz"
-ENGINE = "model.engine"
 
 
 class Verdict(Exception):
@@ -33,12 +32,16 @@ class Job:
         self.options: Dict[str, Any] = request["options"]
         self.isolated: bool = request["isolated"]
         self.notes: List[str] = []
-        self.provider: Optional[str] = None
-        self._channel = channel
+        self._channel, self._pid = channel, os.getpid()
 
     def begin(self, stage: str) -> None:
         """Announce a stage before it starts, so that a crash has one and the time limit starts anew."""
-        self._channel.send({"stage": stage})
+        self.tell({"stage": stage})
+
+    def tell(self, message: Message) -> None:
+        if os.getpid() != self._pid:  # A fork of the tool's that came back would answer for the next job.
+            os._exit(0)
+        self._channel.send(message)
 
     def log(self) -> str:
         """What the tool has printed during this job."""

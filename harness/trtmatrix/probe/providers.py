@@ -98,7 +98,6 @@ def check_who_ran(job: Job, profile: str) -> None:
         for name, operators in sorted(others.items())
     )
     if all(name != provider for name, _ in nodes):
-        job.provider = None
         if not nodes:
             raise Verdict("skipped", f"ONNX Runtime's optimizer left no node for {provider} to run")
         raise Verdict("fail", f"{provider} took none of the nodes. They ran elsewhere: {elsewhere}")

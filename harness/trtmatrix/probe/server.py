@@ -13,10 +13,11 @@ from contextlib import suppress
 from types import ModuleType
 from typing import Optional
 
-from . import hardware, transfer
+from . import disk, hardware, transfer
 from .channel import Channel, Message
 from .child import Child
 from .failures import describe, one_line
+from .family import Family
 from .inventory import adapter_for, take_inventory
 
 # A fresh child's first job takes as long as five others, since it has all its memory to page in.
@@ -27,6 +28,7 @@ _IDLE_SECONDS = 1800
 
 def main() -> None:
     """The argument is a tool to serve, or else one question to answer."""
+    disk.mend_bytecode_on_import()
     questions = {"hardware": hardware.describe, "inventory": take_inventory}
     if sys.argv[1] in questions:
         _private_channel().send(questions[sys.argv[1]]())
@@ -69,6 +71,7 @@ class _Server:
         self._adapter = adapter
         self._channel = channel
         self._child: Optional[Child] = None
+        self._family = Family()
 
     def serve(self, request: Message) -> None:
         self._channel.beat_seconds = request.get("beat")
@@ -84,7 +87,7 @@ class _Server:
 
     def _answer(self, request: Message) -> Message:
         result = self._attempt(request)
-        if result.pop("died", False):
+        if result.pop("died", False) or (result["status"] == "out-of-memory" and not result["fresh"]):
             # It may have been an earlier job's doing, or chance. Only a fresh child can tell.
             shutil.rmtree(request["scratch"])
             os.mkdir(request["scratch"])
@@ -104,7 +107,7 @@ class _Server:
     def _attempt(self, request: Message) -> Message:
         if request["isolated"]:
             self.retire()
-        child = self._child = self._child or Child(self._adapter, self._channel)
+        child = self._child = self._child or Child(self._adapter, self._channel, self._family)
         result = dict(child.do(request), fresh=child.jobs == 1)
         if request["isolated"] or child.jobs >= _JOBS_PER_CHILD or result["status"] not in ("pass", "fail"):
             self.retire()

@@ -13,19 +13,20 @@ from types import ModuleType
 
 from .channel import Channel, Message
 from .failures import describe, one_line
+from .family import die_with_parent
 from .job import LOG, Job, Verdict
 
-_PR_SET_PDEATHSIG = 1
 _UNBUFFERED = 2
 _M_MXFAST, _M_TRIM_THRESHOLD, _M_MMAP_MAX = 1, -1, -4
 
 
 def work(adapter: ModuleType, channel: Channel) -> None:
+    die_with_parent()
     libc = ctypes.CDLL(None)
-    libc.prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL))
     # What C code has buffered would be lost in a crash, or land in the next job's log.
     libc.setvbuf(ctypes.c_void_p.in_dll(libc, "stdout"), None, _UNBUFFERED, 0)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    for number in (signal.SIGTERM, signal.SIGINT):  # As exceptions they would pass for the tool's own exit.
+        signal.signal(number, signal.SIG_DFL)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with suppress(OSError), open("/proc/self/oom_score_adj", "w") as score:
         score.write("1000")  # Short of memory, the kernel is to end the job and not the probe.
@@ -38,11 +39,11 @@ def work(adapter: ModuleType, channel: Channel) -> None:
             libc.mallopt(_M_MMAP_MAX, 0)
             libc.mallopt(_M_TRIM_THRESHOLD, 256 << 20)
             libc.mallopt(_M_MXFAST, 0)  # Its many small blocks would be merged again and again.
-        channel.send(_do(adapter, request, channel))
+        job = Job(request, channel)
+        job.tell(_do(adapter, request, job))
 
 
-def _do(adapter: ModuleType, request: Message, channel: Channel) -> Message:
-    job = Job(request, channel)
+def _do(adapter: ModuleType, request: Message, job: Job) -> Message:
     result: Message = {"status": "pass", "message": ""}
     try:
         _enter(request["scratch"])
@@ -52,9 +53,10 @@ def _do(adapter: ModuleType, request: Message, channel: Channel) -> Message:
     except MemoryError as error:
         result = {"status": "out-of-memory", "message": one_line(describe(error))}
     except Exception as error:
-        traceback.print_exc()
+        with suppress(OSError):
+            traceback.print_exc()
         result = {"status": "error", "message": f"the probe failed: {one_line(describe(error))}"}
-    return dict(result, notes=job.notes, provider=job.provider)
+    return dict(result, notes=job.notes)
 
 
 def _enter(scratch: str) -> None:

@@ -37,7 +37,6 @@ def measure(job: Job) -> None:
 
     job.begin("parse")
     session = providers.open_session(job, model, options, chosen)
-    job.provider = job.options["provider"]
 
     job.begin("run")
     for output in session.get_outputs():
