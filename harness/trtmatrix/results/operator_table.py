@@ -1,0 +1,254 @@
+"""`operators.json`: what each target did with each of ONNX's operator cases. Plain JSON, for `lookup`."""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from trtmatrix.errors import BadInput
+
+FORMAT = 1
+FILE = "operators.json"
+
+Verdict = Literal[
+    "works",
+    "built",
+    "needs-constants",
+    "partial",
+    "refused",
+    "unsupported",
+    "wrong",
+    "crash",
+    "opset-too-new",
+    "not-measured",
+]
+LABELS: Mapping[Verdict, str] = {
+    "works": "works",
+    "built": "built, not run",
+    "needs-constants": "needs constants",
+    "partial": "some cases",
+    "refused": "refused",
+    "unsupported": "unsupported",
+    "wrong": "wrong numbers",
+    "crash": "crash",
+    "opset-too-new": "opset too new",
+    "not-measured": "not measured",
+}
+MEANINGS: Mapping[Verdict, str] = {
+    "works": "It ran, and gave the expected outputs wherever they can be compared.",
+    "built": "The tool built or loaded it, and it was not run.",
+    "needs-constants": "The tool takes it once the named inputs are initializers.",
+    "partial": "The tool takes some cases and refuses others, for their types, shapes or attributes.",
+    "refused": "The tool refused every case for its types, shapes or attributes. It may take other uses.",
+    "unsupported": "The tool says that it has no implementation.",
+    "wrong": "At least one case ran and gave other outputs than ONNX expects.",
+    "crash": "At least one case killed the tool, and did so again in a fresh process.",
+    "opset-too-new": "The cases need a later opset or IR version than the tool loads.",
+    "not-measured": "Something other than the tool stood in the way.",
+}
+PASSED: tuple[Verdict, ...] = ("works", "built")
+
+
+@dataclass(frozen=True)
+class Column:
+    environment: str
+    tool: str
+    provider: str | None
+    device: str | None
+    versions: Mapping[str, str]
+    """As the probe observed them."""
+    lock: str | None
+    host: Mapping[str, str | None]
+    """The fields of a cell's host."""
+    date: str
+
+    @property
+    def name(self) -> str:
+        """Unique in a table: each tool, provider and GPU of an environment has a column."""
+        provider = self.provider != "cpu" and self.provider
+        # An environment with several tools is named for its TensorRT.
+        implied = self.tool.startswith("tensorrt") or self.environment.startswith(("ort-", self.tool))
+        parts = self.environment, not implied and self.tool, provider, self.device, self.host.get("gpu")
+        return "/".join(part for part in parts if part)
+
+
+class Attempt(NamedTuple):
+    """One form of one case on one target. Its verdict is never `needs-constants` or `partial`."""
+
+    verdict: Verdict
+    message: str = ""
+
+
+class Result(NamedTuple):
+    shipped: Attempt
+    constant: Attempt
+    """With every input but the first made an initializer. It is `shipped` again where there is no other."""
+    needs: tuple[str, ...] = ()
+    """Where only the constant form passes: the inputs that must be constant, as ONNX's schema names them."""
+
+    @property
+    def decisive(self) -> Attempt:
+        for verdict in ("crash", "wrong"):
+            if found := [each for each in (self.shipped, self.constant) if each.verdict == verdict]:
+                return found[0]
+        if self.needs:
+            return Attempt("needs-constants", self.shipped.message)
+        if self.constant.verdict == "works" != self.shipped.verdict:
+            return self.constant
+        if self.shipped.verdict in PASSED:
+            return self.shipped
+        if self.shipped.verdict == "not-measured" and self.constant.verdict not in PASSED:
+            return self.shipped
+        return self.constant
+
+
+class Finding(NamedTuple):
+    """The cases of one operator that one target treated alike."""
+
+    verdict: Verdict
+    message: str
+    cases: tuple[str, ...]
+
+
+class Support(NamedTuple):
+    """One operator on one target."""
+
+    verdict: Verdict
+    passed: int
+    """The cases that worked or built, with constants if need be."""
+    cases: int
+    needs: tuple[str, ...]
+    findings: tuple[Finding, ...]
+    """The gravest first, and of those the commonest."""
+
+
+Results = Mapping[str, Mapping[str, Result]]
+"""By a case's name, then by a column's. A column that has not measured the case is absent."""
+
+
+@dataclass(frozen=True)
+class Table:
+    onnx: str
+    """The release whose cases these are."""
+    columns: tuple[Column, ...]
+    operators: Mapping[str, Results]
+
+    def support(self, operator: str, column: Column) -> Support:
+        never = Attempt("not-measured", "no run has covered it")
+        results = {
+            case: row.get(column.name, Result(never, never)) for case, row in self.operators[operator].items()
+        }
+        alike: dict[Attempt, list[str]] = {}
+        for case, result in results.items():
+            alike.setdefault(result.decisive, []).append(case)
+        counts = Counter(result.decisive.verdict for result in results.values())
+        findings = (Finding(*attempt, tuple(cases)) for attempt, cases in alike.items())
+        return Support(
+            _overall(counts),
+            sum(counts[each] for each in (*PASSED, "needs-constants")),
+            len(results),
+            tuple(dict.fromkeys(name for result in results.values() for name in result.needs)),
+            tuple(sorted(findings, key=lambda each: (_GRAVITY.index(each.verdict), -len(each.cases)))),
+        )
+
+
+_GRAVITY: tuple[Verdict, ...] = (
+    "crash",
+    "wrong",
+    "unsupported",
+    "refused",
+    "needs-constants",
+    "opset-too-new",
+    "not-measured",
+    "works",
+    "built",
+)
+
+
+def _overall(counts: Mapping[Verdict, int]) -> Verdict:
+    """A case that is too new or was not measured counts neither for the operator nor against it."""
+    gravest = min(counts, key=_GRAVITY.index)
+    taken = [each for each in ("needs-constants", *PASSED) if each in counts]
+    if gravest in ("unsupported", "refused"):
+        return "partial" if taken else "not-measured" if "not-measured" in counts else gravest
+    return gravest if gravest in ("crash", "wrong") or not taken else min(taken, key=_GRAVITY.index)
+
+
+def read_table(folder: Path, wanted: Callable[[str], bool] = bool) -> Table | None:
+    """The folder's table with the operators that are `wanted`, or None where it has no table."""
+    path = folder / FILE
+    if not path.exists():
+        return None
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["format"] != FORMAT:
+            raise BadInput(
+                f"{path} has format {stored['format']}; this trtmatrix reads {FORMAT}. Upgrade it."
+            )
+        columns = tuple(Column(*(each[key] for key in Column.__annotations__)) for each in stored["columns"])
+        names = [each.name for each in columns]
+        operators: dict[str, dict[str, dict[str, Result]]] = {}
+        for operator, case, *entries in stored["cases"]:
+            if wanted(operator):
+                operators.setdefault(operator, {})[case] = {
+                    name: _result(entry, stored["messages"])
+                    for name, entry in zip(names, entries, strict=True)
+                    if entry is not None
+                }
+        return Table(stored["onnx"], columns, operators)
+    except OSError as error:
+        raise BadInput(f"{path}: {error.strerror}.") from error
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise BadInput(
+            f"{path} is damaged, or not trtmatrix's. Move it away, or choose another --out."
+        ) from error
+
+
+def _result(entry: str | Sequence[str], messages: Mapping[str, str]) -> Result:
+    def attempt(text: str) -> Attempt:
+        verdict, _, key = text.partition(":")
+        return Attempt(_GRAVITY[_GRAVITY.index(verdict)], messages[key] if key else "")
+
+    shipped, constant, *needs = (entry, entry) if isinstance(entry, str) else entry
+    return Result(attempt(shipped), attempt(constant), tuple(needs))
+
+
+def document(table: Table) -> str:
+    """One case a line. Messages are named for their content, so a new one moves no other line."""
+    from hashlib import sha256
+
+    messages: dict[str, str] = {}
+
+    def text(attempt: Attempt) -> str:
+        if not attempt.message:
+            return attempt.verdict
+        digest = sha256(attempt.message.encode(errors="replace")).hexdigest()
+        key = next(
+            digest[:size]
+            for size in range(5, 65)
+            if messages.setdefault(digest[:size], attempt.message) == attempt.message
+        )
+        return f"{attempt.verdict}:{key}"
+
+    def entry(result: Result | None) -> str | list[str] | None:
+        if result is None or result.shipped == result.constant:
+            return result and text(result.shipped)
+        return [text(result.shipped), text(result.constant), *result.needs]
+
+    def lines(values: Iterable[Any]) -> str:
+        return ",\n".join(json.dumps(each, separators=(",", ":")) for each in values)
+
+    names = [each.name for each in table.columns]
+    cases = lines(
+        [operator, case, *(entry(row.get(name)) for name in names)]
+        for operator, results in sorted(table.operators.items())
+        for case, row in sorted(results.items())
+    )
+    return (
+        f'{{"format": {FORMAT}, "onnx": {json.dumps(table.onnx)},\n'
+        f'"columns": [\n{lines(map(asdict, table.columns))}\n],\n'
+        f'"cases": [\n{cases}\n],\n'
+        f'"messages": {json.dumps(messages, indent=0, sort_keys=True)}}}\n'
+    )
