@@ -48,17 +48,23 @@ def lock_for(environment: Declared, cache: Path, say: Callable[[str], None]) -> 
         return resolve(environment.name, environment.spec)  # It has no wheels to lock.
     if lock := written_lock(environment) or bundled_lock(environment):
         return lock
-    remembered = (
-        cache / "locks" / f"{request_digest(environment.spec)}-{recipes_digest(environment.spec)}.txt"
-    )
     if environment.lock_file:
         say(f"{environment.name} has no lock beside the matrix. `trtmatrix lock` writes one to commit.")
-    if lock := read_lock(remembered):
+    if lock := remembered_lock(environment, cache):
         return lock
     say(f"Resolving {environment.name} against the packages of its date")
     lock = resolve(environment.name, environment.spec)
-    write_atomically(remembered, lock.text())
+    write_atomically(_remembered_file(environment, cache), lock.text())
     return lock
+
+
+def remembered_lock(environment: Declared, cache: Path) -> Lock | None:
+    """What an earlier run resolved for it."""
+    return read_lock(_remembered_file(environment, cache))
+
+
+def _remembered_file(environment: Declared, cache: Path) -> Path:
+    return cache / "locks" / f"{request_digest(environment.spec)}-{recipes_digest(environment.spec)}.txt"
 
 
 def write_lock(environment: Declared, lock: Lock) -> None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import Literal
 
 from trtmatrix.errors import BadInput, unknown
 from trtmatrix.matrix import gpus
@@ -67,8 +68,8 @@ def plan(
     matrix: Matrix, scenarios: Mapping[str, Scenario], selection: Selection, *, given: bool = False
 ) -> list[Planned]:
     """The cells, scenario by scenario. `given` says that the scenarios are models from the command line."""
-    targets = _pick("target", matrix, selection.targets, selection)
-    quantizers = _pick("quantizer", matrix, selection.quantizers, selection)
+    targets = pick("target", matrix, selection)
+    quantizers = pick("quantizer", matrix, selection)
     exclusions = tuple(rule for combination in matrix.combinations for rule in combination.exclude)
     # What was asked for by name runs even where no combination lists it.
     asked = Combination(targets=("*",), exclude=exclusions)
@@ -137,7 +138,8 @@ def names_in(patterns: Iterable[str]) -> list[str]:
     return [part.strip() for text in patterns for part in text.split(",")]
 
 
-def _pick(kind: str, matrix: Matrix, patterns: Sequence[str], selection: Selection) -> list[Declared]:
+def pick(kind: Literal["target", "quantizer"], matrix: Matrix, selection: Selection) -> list[Declared]:
+    patterns = selection.targets if kind == "target" else selection.quantizers
     able = matrix.targets if kind == "target" else matrix.quantizers
     if not patterns:
         return [each for each in able.values() if selection.heavy or not each.spec.heavy]
@@ -175,4 +177,8 @@ def _pinned(kind: str, text: str, matrix: Matrix) -> Declared:
         raise BadInput(
             f"{tool} cannot be a {kind}. Use {'--quantize-on' if tool == 'modelopt' else '--on'} {text}."
         )
+    return pinned_environment(tool, version)
+
+
+def pinned_environment(tool: Tool, version: str) -> Declared:
     return Declared(f"{tool}=={version}", Environment.model_validate({"tools": {tool: version}}), None)
