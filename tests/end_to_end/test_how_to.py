@@ -43,6 +43,7 @@ STATED = {
         predicts(fails=["x86-trt-8.4"], clear=["x86-trt-8.5"]),
     ],
     "convert-a-quantized-model-with-onnx2tf": [root_cause("tool-bug")],
+    "guard-your-ci": [],
     "pick-a-tensorrt-for-a-jetson": [
         root_cause("environment", "hardware"),
         compatible(False),

@@ -38,3 +38,5 @@ def test_an_installed_copy_runs_a_model(trtmatrix, repository, tmp_path, source)
     assert trtmatrix("run", "model.onnx").stdout.endswith("7 cells: 7 pass\n")
     trtmatrix("run", "--scenario=nonzero", "--on=ort-1.32")
     assert len(trtmatrix.stored()) == 8
+    trtmatrix("init")
+    assert trtmatrix("run", "--require=build").stdout.endswith("2 cells: 2 pass\n")

@@ -66,6 +66,11 @@ def matches(name: str, patterns: Iterable[str]) -> bool:
     return any(name == pattern.lower() or fnmatchcase(name, pattern.lower()) for pattern in patterns)
 
 
+def is_remote(source: str) -> bool:
+    """Whether it names a model that is made or downloaded, and not a file."""
+    return source.lower().startswith((BUILTIN, HUGGING_FACE))
+
+
 def find_matrix(chosen: Path | None) -> Matrix:
     """The chosen file, or else `matrix.yaml` in the working folder, or else the bundled one."""
     if chosen or Path("matrix.yaml").exists():
@@ -170,16 +175,16 @@ def _anchored(scenario: Scenario, folder: Path) -> Scenario:
     """The scenario with its paths made to work from the working folder."""
 
     def anchor(path: str | None) -> str | None:
-        return path and str(folder / os.path.expanduser(path))
+        found = path and str(folder / os.path.expanduser(path))
+        return f"./{found}" if found and is_remote(found) else found
 
     def unless_builtin(path: str | None) -> str | None:
         return path if path and path.lower().startswith(BUILTIN) else anchor(path)
 
     quantize = scenario.quantize
-    remote = scenario.model.lower().startswith((BUILTIN, HUGGING_FACE))
     return scenario.model_copy(
         update={
-            "model": scenario.model if remote else anchor(scenario.model),
+            "model": scenario.model if is_remote(scenario.model) else anchor(scenario.model),
             "plugins": tuple(
                 "=".join(filter(None, (scope, unless_builtin(file))))
                 for scope, file in map(plugin_parts, scenario.plugins)

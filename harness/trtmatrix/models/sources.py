@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path, PurePosixPath
 
 from trtmatrix.errors import BadInput, HostFault, unknown
-from trtmatrix.matrix.load import BUILTIN, HUGGING_FACE
+from trtmatrix.matrix.load import HUGGING_FACE, is_remote
 from trtmatrix.models.builtin import is_builtin, model_file
 from trtmatrix.models.read import external_locations
 
@@ -16,7 +16,7 @@ def name_models(arguments: Sequence[str]) -> dict[str, str]:
     sources: dict[str, tuple[str, ...]] = {}
     seen: set[tuple[str, ...]] = set()
     for source in (source for argument in arguments for source in _expand(argument)):
-        path = PurePosixPath(source.partition(":")[2] if _is_remote(source) else os.path.abspath(source))
+        path = PurePosixPath(source.partition(":")[2] if is_remote(source) else os.path.abspath(source))
         parts = tuple(part for part in path.parts if part != "/")
         if parts not in seen:
             seen.add(parts)
@@ -43,12 +43,8 @@ def _name(parts: tuple[str, ...], depth: int) -> str:
     return os.fsencode(name).decode(errors="replace")
 
 
-def _is_remote(source: str) -> bool:
-    return source.lower().startswith((BUILTIN, HUGGING_FACE))
-
-
 def _expand(argument: str) -> list[str]:
-    if _is_remote(argument):
+    if is_remote(argument):
         if not argument.partition(":")[2].strip("/. "):
             raise BadInput(f'"{argument}" names no model. Write hf:OWNER/REPO/FILE or builtin:NAME.')
         return [argument]

@@ -1,0 +1,82 @@
+"""The text of a team's first matrix file."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import yaml
+
+from trtmatrix.knowledge.versions import numbers
+from trtmatrix.matrix.document import fold
+from trtmatrix.matrix.load import Matrix
+from trtmatrix.words import Tool
+
+_TEMPLATE = """\
+# `trtmatrix run` measures each scenario on each target. With `--require build` it exits 1 if one fails.
+format: 1
+
+combinations:
+  # `trtmatrix list` shows the other environments. Those that need a GPU or a Jetson run with --all.
+  - targets: [{targets}]
+    quantizers: [{quantizer}]  # Only for the scenarios that are quantized.
+    # gpus: [sm86, sm89]  # The cards that TensorRT-RTX builds for. Building needs no GPU.
+
+# Paths are relative to this file. Beside `model`, a scenario can have:
+#   min_shapes: input:1x3x224x224  # With max_shapes, the range that an engine must serve.
+#   precision: fp16
+#   quantize: {{mode: int8, calibration_data: samples.npz}}
+#   expect: {{{target}: fail}}  # A known failure, which --require lets through.
+scenarios:
+{scenarios}
+"""
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    model: str
+    shapes: str | None
+    """A guess for the dynamic inputs."""
+
+
+def starter_text(entries: Sequence[Entry], bundled: Matrix) -> str:
+    targets = [_newest(bundled, "tensorrt-rtx"), _newest(bundled, "onnxruntime")]
+    return _TEMPLATE.format(
+        targets=", ".join(targets),
+        target=targets[0],
+        quantizer=_newest(bundled, "modelopt"),
+        scenarios="\n".join(f"  {line}" for entry in entries for line in _lines(entry)),
+    )
+
+
+def distinct_names(names: Sequence[str]) -> list[str]:
+    """A matrix takes `Net` and `net` for one name, where a file system does not."""
+    taken = dict.fromkeys(map(fold, names), 0)
+    distinct = []
+    for name in (name.strip() or "model" for name in names):
+        chosen = name
+        while taken.get(fold(chosen)) or (chosen != name and fold(chosen) in taken):
+            taken[fold(name)] += 1
+            chosen = f"{name}-{taken[fold(name)]}"
+        taken[fold(chosen)] = taken.get(fold(chosen)) or 1
+        distinct.append(chosen)
+    return distinct
+
+
+def _newest(bundled: Matrix, tool: Tool) -> str:
+    light = (each for each in bundled.environments.values() if not each.spec.heavy)
+    return max(light, key=lambda each: numbers(each.spec.tools.get(tool, ""))).name
+
+
+def _lines(entry: Entry) -> Iterator[str]:
+    yield from _dumped({entry.name: {"model": entry.model}})
+    if entry.shapes:
+        yield "  # These sizes are guesses for the model's dynamic inputs. Put in your own."
+        yield from (f"  {line}" for line in _dumped({"shapes": entry.shapes}))
+
+
+def _dumped(mapping: object) -> list[str]:
+    # PyYAML 6 writes some control characters as they are, and then reads them as line ends.
+    text = yaml.safe_dump(mapping, allow_unicode=True, width=1 << 30)
+    if not text.replace("\n", "").isprintable():
+        text = yaml.safe_dump(mapping, width=1 << 30)
+    return text.removesuffix("\n").split("\n")
