@@ -4,7 +4,21 @@ from typing import Annotated
 
 import typer
 
-from trtmatrix.cli import check, clean, doctor, explain, images, list_, lock, lookup, run, schema, shell
+from trtmatrix.cli import (
+    bisect,
+    check,
+    clean,
+    doctor,
+    explain,
+    images,
+    init,
+    list_,
+    lock,
+    lookup,
+    run,
+    schema,
+    shell,
+)
 
 app = typer.Typer(
     add_completion=False,
@@ -19,6 +33,8 @@ app.command("list")(list_.command)
 app.command("lookup")(lookup.command)
 app.command("doctor")(doctor.command)
 app.command("check")(check.command)
+app.command("bisect")(bisect.command)
+app.command("init")(init.command)
 app.command("lock")(lock.command)
 app.command("images")(images.command)
 app.command("shell")(shell.command)

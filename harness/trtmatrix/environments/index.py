@@ -5,9 +5,10 @@ import os
 import urllib.request
 from dataclasses import dataclass
 from datetime import date
+from functools import cache
 
-from packaging.specifiers import SpecifierSet
-from packaging.tags import compatible_tags, cpython_tags
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.tags import Tag, compatible_tags, cpython_tags
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 from packaging.version import Version
 
@@ -32,27 +33,40 @@ class Release:
 
 @dataclass(frozen=True)
 class _Wheel:
-    name: str
     version: Version
+    tags: frozenset[Tag]
     uploaded: str | None
     requires_python: str
     yanked: bool
 
     def fits(self, python: str) -> bool:
-        number = (3, int(python.split(".")[1]))
-        tags = {
-            *cpython_tags(number, [f"cp3{number[1]}"], _PLATFORMS),
-            *compatible_tags(number, platforms=_PLATFORMS),
-        }
-        return bool(tags & parse_wheel_filename(self.name)[3]) and f"{python}.99" in SpecifierSet(
-            self.requires_python
-        )
+        if _tags(python).isdisjoint(self.tags):
+            return False
+        try:
+            return f"{python}.99" in SpecifierSet(self.requires_python)
+        except InvalidSpecifier:  # Old wheels say such things as >=3.6.*, and installers overlook them.
+            return True
+
+
+@cache
+def _tags(python: str) -> frozenset[Tag]:
+    number = (3, int(python.split(".")[1]))
+    own = cpython_tags(number, [f"cp3{number[1]}"], _PLATFORMS)
+    return frozenset((*own, *compatible_tags(number, platforms=_PLATFORMS)))
 
 
 def list_releases(distribution: str) -> list[str]:
     """Those that have a wheel and are neither a pre-release nor yanked, oldest first."""
-    versions = {wheel.version for wheel in _wheels(distribution) if not wheel.yanked}
-    return [str(version) for version in sorted(versions) if not version.is_prerelease]
+    return list(release_pythons(distribution))
+
+
+def release_pythons(distribution: str) -> dict[str, frozenset[str]]:
+    """The releases of `list_releases`, each with the Pythons that it has an x86_64 Linux wheel for."""
+    found: dict[Version, set[str]] = {}
+    for wheel in _wheels(distribution):
+        if not (wheel.yanked or wheel.version.is_prerelease):
+            found.setdefault(wheel.version, set()).update(filter(wheel.fits, PYTHONS))
+    return {str(version): frozenset(found[version]) for version in sorted(found)}
 
 
 def find_release(distribution: str, version: str) -> Release:
@@ -90,9 +104,9 @@ def _wheels(distribution: str) -> list[_Wheel]:
     wheels = []
     for file in files:
         try:
-            version = parse_wheel_filename(file["filename"])[1]
+            _, version, _, tags = parse_wheel_filename(file["filename"])
         except InvalidWheelFilename:
             continue
         pythons, yanked = file.get("requires-python") or "", bool(file.get("yanked"))
-        wheels.append(_Wheel(file["filename"], version, file.get("upload-time"), pythons, yanked))
+        wheels.append(_Wheel(version, tags, file.get("upload-time"), pythons, yanked))
     return wheels

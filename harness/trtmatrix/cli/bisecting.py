@@ -1,0 +1,157 @@
+"""What `trtmatrix bisect` does with its arguments: choose the releases and the cell, search, report."""
+
+import json
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from trtmatrix.cli.overrides import Overrides, repeat_command
+from trtmatrix.cli.subject import Subject, only_cell, read_subject
+from trtmatrix.errors import INTERRUPTED, BadInput, HostFault
+from trtmatrix.execution.runner import Obstacle
+from trtmatrix.execution.runners import open_runners
+from trtmatrix.execution.session import Settings, open_session
+from trtmatrix.matrix.load import Declared, Matrix, find_matrix
+from trtmatrix.matrix.plan import Planned, Selection, pick
+from trtmatrix.report import bisection
+from trtmatrix.report.progress import say
+from trtmatrix.triage.bisect_releases import Candidate, declared, in_span, published, read_span
+from trtmatrix.triage.bisect_trials import Search, Trial
+from trtmatrix.words import TOOLS, Tool
+
+
+@dataclass(frozen=True)
+class Order:
+    model: str
+    start: str | None
+    end: str | None
+    probes: int | None
+    """None measures every release."""
+    selection: Selection
+    matrix: Path | None
+    overrides: Overrides
+    as_json: bool
+
+
+def carry_out(order: Order, settings: Settings) -> int:
+    """Returns the exit code."""
+    matrix, selection = find_matrix(order.matrix), order.selection
+    tool = _tool(selection)
+    span = read_span(order.start, order.end, tool, matrix)
+    quantize = tool == "modelopt" or bool(selection.quantizers)
+    subject = read_subject(order.model, order.overrides, settings.cache, quantize=quantize)
+    named = _named_environments(tool, matrix, selection, settings)
+    releases = published(tool, matrix, settings.cache, say) if named is None else declared(named, tool)
+    candidates = in_span(releases, span, tool)
+    cell = _cell(tool, matrix, subject, selection, candidates[-1])
+    fixed = cell.target if tool == "modelopt" else cell.quantizer
+    if fixed and (reason := _obstacles([fixed], settings).get(fixed)):
+        raise HostFault(f"{fixed.name} cannot run here, so no release would get a verdict: {reason}")
+
+    say(bisection.opening(tool, candidates, from_index=named is None))
+    search = Search(tool, candidates, cell, subject.ready)
+    interrupted = False
+    try:
+        with open_session(matrix, {each.planned.target for each in search.trials}, settings, say) as session:
+            probes = len(candidates) if order.probes is None else order.probes
+            search.run(
+                session, probes, lambda trial: say(f"{tool} {trial.version}: {bisection.state(trial)}")
+            )
+    except KeyboardInterrupt:
+        interrupted = True
+
+    trials = [_with_command(each, order, subject, settings) for each in search.trials]
+    if order.as_json:
+        print(json.dumps(bisection.document(tool, trials), indent=2))
+    else:
+        print(bisection.render(tool, trials, min(max(shutil.get_terminal_size().columns, 40), 110)))
+    if interrupted:
+        say("Interrupted. Run it again to go on: what was measured is in the cache.")
+        return INTERRUPTED
+    return 0 if sum(bool(each.cell) for each in trials) > 1 else HostFault.exit_code
+
+
+def _tool(selection: Selection) -> Tool:
+    """With modelopt, a second --tool chooses among the target's."""
+    tools = set(selection.tools)
+    if "modelopt" in tools:
+        return "modelopt"
+    if len(tools) != 1:
+        raise BadInput(f"name one tool whose releases to search, with --tool: {', '.join(TOOLS)}.")
+    return tools.pop()
+
+
+def _named_environments(
+    tool: Tool, matrix: Matrix, selection: Selection, settings: Settings
+) -> list[Declared] | None:
+    """The environments to go over, where they take the place of the index's releases."""
+    if tool == "modelopt":
+        return pick("quantizer", matrix, selection) if selection.quantizers else None
+    if selection.targets:
+        return pick("target", matrix, selection)
+    if tool == "tensorrt":
+        return _tensorrt_environments(matrix, settings)
+    if tool == "onnxruntime" and set(selection.providers) - {"cpu"}:
+        raise BadInput(
+            "a GPU provider needs an image with its release's CUDA, which the package index cannot give."
+            ' Name the environments to go over, as in --on "x86-trt-*".'
+        )
+    return None
+
+
+def _tensorrt_environments(matrix: Matrix, settings: Settings) -> list[Declared]:
+    having = [each for each in matrix.targets.values() if "tensorrt" in each.spec.tools]
+    obstacles = _obstacles(having, settings)
+    able = [each for each in having if each not in obstacles]
+    if len(able) < 2:
+        reason = next((f" {each.name}: {text.rstrip('.')}." for each, text in obstacles.items()), "")
+        raise HostFault(
+            "TensorRT comes with an image, so bisect goes over the matrix's environments, and"
+            f" {len(able)} of its {len(having)} can run here.{reason}"
+            " `trtmatrix check MODEL` says what the documentation predicts for each."
+        )
+    if len({each.spec.platform for each in able}) > 1:
+        raise BadInput(
+            "a change between an x86 host and a Jetson says nothing of the release."
+            ' Choose one kind with --on, as in --on "jetpack-*".'
+        )
+    return able
+
+
+def _obstacles(environments: Sequence[Declared], settings: Settings) -> dict[Declared, str]:
+    """Why each that cannot run here cannot. Nothing is installed or pulled."""
+    found = {}
+    with open_runners(settings.placement, environments, settings.cache, say) as runners:
+        for each in environments:
+            try:
+                runners.check(each)
+            except (Obstacle, HostFault) as reason:
+                found[each] = str(reason)
+    return found
+
+
+def _cell(tool: Tool, matrix: Matrix, subject: Subject, selection: Selection, sample: Candidate) -> Planned:
+    name = sample.environment.name
+    if tool != "modelopt":
+        return only_cell(matrix, subject, replace(selection, targets=[name]))
+    targets, reference = selection.targets, matrix.reference
+    if not targets:
+        say(f"The target is {reference.name}; --on names another.")
+        targets = [
+            reference.name
+            if reference.name in matrix.targets
+            else f"onnxruntime=={reference.spec.tools['onnxruntime']}"
+        ]
+    tools = [each for each in selection.tools if each != tool]
+    return only_cell(matrix, subject, replace(selection, targets=targets, quantizers=[name], tools=tools))
+
+
+def _with_command(trial: Trial, order: Order, subject: Subject, settings: Settings) -> Trial:
+    if not trial.cell:
+        return trial
+    words = [f"--matrix={order.matrix}"] if order.matrix else []
+    words.append(f"./{order.model}" if order.model.startswith("-") else order.model)
+    words += order.overrides.arguments(subject.ready.scenario)
+    command = repeat_command(words, trial.planned, settings.placement)
+    return replace(trial, cell=trial.cell.model_copy(update={"command": command}))

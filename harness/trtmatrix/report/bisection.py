@@ -1,0 +1,139 @@
+"""What a bisection found, for the terminal and as JSON."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from humanfriendly import format_size
+
+from trtmatrix.report.findings import Finding, advice
+from trtmatrix.report.grid import word
+from trtmatrix.report.text import counted, printable, shortened
+from trtmatrix.results.cell import Cell
+from trtmatrix.triage.bisect_releases import Candidate, disk_needed
+from trtmatrix.triage.bisect_trials import Change, Trial, changes_in
+from trtmatrix.words import Tool
+
+_LONGEST_MESSAGE = 400
+_SHOWN = {"environment", "quantizer", "status", "stage", "message", "cause", "cached", "command"}
+
+
+def document(tool: Tool, trials: Sequence[Trial]) -> dict[str, object]:
+    return {
+        "tool": tool,
+        "changes": [
+            {"before": _measured(each.before), "after": _measured(each.after)}
+            | _without_verdict(each.between)
+            for each in changes_in(trials)
+        ],
+        "measured": [_measured(each) for each in trials if each.cell],
+    } | _without_verdict(trials)
+
+
+def _measured(trial: Trial) -> dict[str, object]:
+    assert trial.cell
+    return {"version": trial.version} | trial.cell.model_dump(mode="json", include=_SHOWN)
+
+
+def _without_verdict(trials: Sequence[Trial]) -> dict[str, object]:
+    return {
+        "passed_over": [{"version": each.version, "reason": each.reason} for each in trials if each.reason],
+        "not_measured": [each.version for each in trials if not (each.cell or each.reason)],
+    }
+
+
+def opening(tool: Tool, candidates: Sequence[Candidate], *, from_index: bool) -> str:
+    span = f"{candidates[0].version} to {candidates[-1].version}"
+    text = f"{tool} has {counted(len(candidates), 'release' if from_index else 'environment')} from {span}."
+    absent = (each for each in candidates if from_index and not (each.installed or each.obstacle))
+    if sizes := sorted({disk_needed(tool, each.version) for each in absent}):
+        text += f" Each that has to be installed takes up to {' or '.join(map(format_size, sizes))} of disk."
+    return text
+
+
+def state(trial: Trial) -> str:
+    if trial.cell:
+        return _outcome(trial.cell)
+    return f"passed over: {shortened(trial.reason, _LONGEST_MESSAGE)}" if trial.reason else "not measured"
+
+
+def render(tool: Tool, trials: Sequence[Trial], width: int) -> str:
+    lines = [*_releases(trials, width)]
+    told: set[object] = set()
+    changes = changes_in(trials)
+    for change in changes:
+        lines += ["", *_change(tool, change, told, width)]
+    measured = [each for each in trials if each.cell]
+    if not changes and measured:
+        lines += ["", *_failure(measured[-1], told, width)] if measured[-1].verdict != "pass" else []
+    return "\n".join([*lines, "", *_wrapped(_summary(trials, len(changes)), width, "")])
+
+
+def _releases(trials: Sequence[Trial], width: int) -> Iterator[str]:
+    """Each measured release has a line. Neighbours with no verdict, for one reason, share theirs."""
+    rows = []
+    for _, group in groupby(trials, key=lambda each: each.planned if each.cell else state(each)):
+        run = list(group)
+        rows.append((_span(run), state(run[0]) + (f" ({len(run)} releases)" if len(run) > 1 else "")))
+    margin = max(len(label) for label, _ in rows) + 2
+    for label, text in rows:
+        yield textwrap.fill(
+            printable(text),
+            max(width, margin + 30),
+            initial_indent=label.ljust(margin),
+            subsequent_indent=" " * margin,
+        )
+
+
+def _change(tool: Tool, change: Change, told: set[object], width: int) -> Iterator[str]:
+    before, after = change.before, change.after
+    assert before.cell
+    assert after.cell
+    kind = "broke" if not before.cell.failed else "fails differently" if after.cell.failed else "fixed"
+    yield f"{tool} {before.version} -> {after.version}: {kind}"
+    if change.between:
+        gap = f"{_span(change.between)} gave no verdict, so the change may have come there."
+        yield from _wrapped(gap, width, "  ")
+    for trial in (before, after):
+        yield from _failure(trial, told, width)
+
+
+def _failure(trial: Trial, told: set[object], width: int) -> Iterator[str]:
+    cell = trial.cell
+    if not cell or not cell.failed:
+        return
+    finding = Finding(0, [cell])
+    text = f"{trial.version}: {finding.title}: {shortened(finding.message, _LONGEST_MESSAGE)}"
+    yield from _wrapped(text, width, "  ")
+    if cell.cause and cell.cause.id not in told:
+        told.add(cell.cause.id)
+        yield from _wrapped(f"{cell.cause.explanation} {advice(cell.cause)}", width, "    ")
+    yield f"    {printable(cell.command)}"
+
+
+def _summary(trials: Sequence[Trial], changes: int) -> str:
+    measured, passed = sum(bool(each.cell) for each in trials), sum(bool(each.reason) for each in trials)
+    untried = len(trials) - measured - passed
+    found = counted(changes, "change") if changes else "No change" if measured > 1 else "Nothing to compare"
+    text = f"{found}. {measured:,} of {counted(len(trials), 'release')} measured"
+    text += f", {passed:,} passed over." if passed else "."
+    if untried:
+        text += f" Support comes and goes, so a change can hide in the {untried:,} not measured;"
+        text += " --all measures every release."
+    return text
+
+
+def _outcome(cell: Cell) -> str:
+    if not cell.failed:
+        return word(cell)
+    return f"{cell.status} at {cell.stage}" + (f" ({cell.cause.id})" if cell.cause else "")
+
+
+def _span(run: Sequence[Trial]) -> str:
+    return run[0].version if len(run) == 1 else f"{run[0].version} to {run[-1].version}"
+
+
+def _wrapped(text: str, width: int, indent: str) -> list[str]:
+    return textwrap.wrap(
+        printable(text), width, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False
+    )

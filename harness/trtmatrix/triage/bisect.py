@@ -1,0 +1,68 @@
+"""Which releases to try next, and where the verdict changes. Pure: releases are their places in the order.
+
+Support comes and goes, so equal verdicts at two releases prove nothing of those between them.
+"""
+
+from collections.abc import Collection, Hashable, Iterator, Mapping
+from itertools import pairwise
+
+Tried = Mapping[int, Hashable | None]
+"""Each tried release's verdict. None is a hole: a release that gave none."""
+
+# Tools are broken for dozens of releases in a row, and each try is an installation.
+MOST_HOLES = 8
+
+
+def next_round(count: int, tried: Tried, handy: Collection[int], probes: int) -> list[int]:
+    """Nothing once the search is over. `handy` releases cost little, so all of them are tried.
+
+    At most `probes` releases are tried between equal verdicts. That leaves no untried run longer than
+    `longest_untried`. It depends on nothing but what was tried, so a repeated search installs no more.
+    """
+    if first := sorted({0, count - 1, *handy} - tried.keys()):
+        return first
+    measured = _measured(tried)
+    narrowing = [
+        place
+        for low, high in pairwise([-1, *measured, count])
+        if tried.get(low) != tried.get(high) or not measured
+        for place in _narrowing(low, high, tried, count)
+    ]
+    return narrowing or list(_probing(tried, longest_untried(count, probes)))
+
+
+def longest_untried(count: int, probes: int) -> int:
+    return max(count - 2, 0) // (probes + 1)
+
+
+def changes(tried: Tried) -> list[tuple[int, int]]:
+    """Each pair of measured releases that differ, with no measured one between them."""
+    return [(low, high) for low, high in pairwise(_measured(tried)) if tried[low] != tried[high]]
+
+
+def _measured(tried: Tried) -> list[int]:
+    return sorted(place for place, verdict in tried.items() if verdict is not None)
+
+
+def _narrowing(low: int, high: int, tried: Tried, count: int) -> Iterator[int]:
+    """One release between two verdicts that differ, or between a verdict and the end of the range."""
+    holes = [place for place in range(low + 1, high) if place in tried]
+    runs = [(start, end) for start, end in pairwise([low, *holes, high]) if end - start > 1]
+    beside_verdict = [(start, end) for start, end in runs if start == low or end == high]
+    if choices := beside_verdict or (runs if len(holes) < MOST_HOLES else ()):
+        start, end = max(choices, key=lambda run: run[1] - run[0])
+        # One broken release at an end of the range is likely to be alone.
+        if holes == [0]:
+            yield 1
+        elif holes == [count - 1]:
+            yield count - 2
+        else:
+            yield (start + end) // 2
+
+
+def _probing(tried: Tried, longest: int) -> Iterator[int]:
+    """In each run that is too long, the first of the fewest releases that would cut it evenly."""
+    for start, end in pairwise(sorted(tried)):
+        length = end - start - 1
+        if cuts := length // (longest + 1):
+            yield start + 1 + (length - cuts) // (cuts + 1)

@@ -1,0 +1,121 @@
+"""Measures the releases that the search asks for, through the ordinary scheduler and cache."""
+
+import re
+import shutil
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from trtmatrix.errors import BadInput
+from trtmatrix.execution.session import Session
+from trtmatrix.matrix.plan import Planned
+from trtmatrix.models.prepare import Ready
+from trtmatrix.results.causes import with_causes
+from trtmatrix.results.cell import Cell
+from trtmatrix.triage.bisect import changes, next_round
+from trtmatrix.triage.bisect_releases import Candidate, disk_needed
+from trtmatrix.words import Tool
+
+# Source positions, addresses and sizes move with every release.
+_INCIDENTAL = re.compile(r"[0-9/]")
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What is known of one release. With neither a cell nor a reason, it was not tried."""
+
+    version: str
+    planned: Planned
+    cell: Cell | None = None
+    """Only ever a measured one."""
+    reason: str | None = None
+    """Why it was passed over."""
+
+    @property
+    def verdict(self) -> Hashable | None:
+        return verdict_of(self.cell) if self.cell else None
+
+
+@dataclass(frozen=True)
+class Change:
+    before: Trial
+    after: Trial
+    between: Sequence[Trial]
+    """Releases with no verdict, any of which may be the one that made the change."""
+
+
+def verdict_of(cell: Cell) -> Hashable:
+    """Two failures are the same if stage and cause are. The words stand in for an unknown cause."""
+    if not cell.failed:
+        return cell.status
+    words = (word for word in cell.message.split() if not _INCIDENTAL.search(word))
+    return cell.status, cell.stage, cell.cause.id if cell.cause else (cell.operator, *words)
+
+
+def changes_in(trials: Sequence[Trial]) -> list[Change]:
+    pairs = changes({place: each.verdict for place, each in enumerate(trials)})
+    return [Change(trials[low], trials[high], trials[low + 1 : high]) for low, high in pairs]
+
+
+class Search:
+    """`trials` is up to date at every moment, so that an interruption loses nothing."""
+
+    def __init__(self, tool: Tool, candidates: Sequence[Candidate], cell: Planned, ready: Ready) -> None:
+        """`cell` is the one to measure, but for the environment of the tool."""
+        self._tool, self._candidates, self._ready = tool, candidates, ready
+        self.trials = [
+            Trial(
+                each.version,
+                replace(cell, quantizer=each.environment)
+                if tool == "modelopt"
+                else replace(cell, target=each.environment),
+                reason=each.obstacle,
+            )
+            for each in candidates
+        ]
+
+    def run(self, session: Session, probes: int, done: Callable[[Trial], None]) -> None:
+        places = [place for place, each in enumerate(self._candidates) if not each.obstacle]
+        handy = [index for index, place in enumerate(places) if self._candidates[place].handy]
+        tried: dict[int, Hashable | None] = {}
+        while places and (chosen := next_round(len(places), tried, handy, probes)):
+            for batch in self._batches([places[index] for index in chosen]):
+                self._try(session, batch, done)
+            tried |= {index: self.trials[places[index]].verdict for index in chosen}
+
+    def _batches(self, places: Sequence[int]) -> Iterator[list[int]]:
+        """New environments go one by one, so that the disk is looked at before each."""
+        if installed := [place for place in places if self._candidates[place].installed]:
+            yield installed
+        yield from ([place] for place in places if place not in installed)
+
+    def _try(self, session: Session, places: Sequence[int], done: Callable[[Trial], None]) -> None:
+        def note(place: int, cell: Cell | None, reason: str | None) -> None:
+            self.trials[place] = replace(self.trials[place], cell=cell, reason=reason)
+            done(self.trials[place])
+
+        def ended(cell: Cell) -> None:
+            if cell.measured:
+                note(by_key[cell.key], with_causes([cell], session.context.cache.folder)[0], None)
+            else:
+                note(by_key[cell.key], None, cell.message)
+
+        by_key = {}
+        for place in places:
+            if obstacle := self._obstacle(session, self._candidates[place]):
+                note(place, None, obstacle)
+            else:
+                by_key[self.trials[place].planned.key] = place
+        session.measure([(self.trials[place].planned, self._ready) for place in by_key.values()], ended)
+
+    def _obstacle(self, session: Session, candidate: Candidate) -> str | None:
+        environment = candidate.environment
+        if environment.lock_file or environment.interpreter:
+            return None  # What is wrong with the matrix's own entry is the user's to mend.
+        free = shutil.disk_usage(session.context.cache.folder).free
+        if not candidate.installed and free < 2 * disk_needed(self._tool, candidate.version):
+            return "there is too little free disk to install it. `trtmatrix clean --cache` frees some"
+        try:
+            session.context.runners.lock(environment)
+        except BadInput as unresolved:
+            return str(unresolved)
+        return None
