@@ -64,7 +64,7 @@ def measure(planned: Planned, ready: Ready, context: Context) -> Work[Cell]:
     def unpassed(outcome: Outcome, **changes: object) -> Work[Cell]:
         try:
             if outcome.status in ("fail", "crash") and rests_on_guesses(ready, outcome.stage):
-                yield from check_guesses(outcome, ready, _reference(planned, context), context.cache)
+                yield from check_guesses(outcome, ready, reference_for(planned, context), context.cache)
         except Unjudged as reason:
             changes |= {"status": reason.status, "message": str(reason)}
         return cell(outcome, **changes)
@@ -103,7 +103,9 @@ def measure(planned: Planned, ready: Ready, context: Context) -> Work[Cell]:
         result = cell(outcome)
     else:
         try:
-            judgement = yield from compare(outcome, step, ready, _reference(planned, context), context.cache)
+            judgement = yield from compare(
+                outcome, step, ready, reference_for(planned, context), context.cache
+            )
         except Unjudged as reason:
             return cell(outcome, status=reason.status, message=str(reason), cached=False)
         notes += filter(None, [judgement.note])
@@ -137,7 +139,7 @@ def _runs_engines(planned: Planned, runner: Runner | Outcome) -> bool:
     return capability is not None and (planned.tool != "tensorrt-rtx" or numbers(capability) >= _OLDEST_RTX)
 
 
-def _reference(planned: Planned, context: Context) -> Declared:
+def reference_for(planned: Planned, context: Context) -> Declared:
     """The matrix's own or, on a host that cannot run that, such as a Jetson, the target's ONNX Runtime."""
     opened = context.runners.open(context.matrix.reference)
     absent = isinstance(opened, Outcome) and opened.status == "skipped"
