@@ -30,10 +30,10 @@ def render(cells: Sequence[Cell]) -> str:
     lines += [
         *(_table(grid, partial(_measured, numbers)) if grid.cells else ()),
         "",
-        *(f"- {_code(name)}: {text}" for name, text in legend(grid).items()),
+        *(f"- {as_code(name)}: {text}" for name, text in legend(grid).items()),
     ]
     lines += (
-        ["", "## Not measured", "", *(f"- {_text(text)}" for text in absences(grid))] if grid.absent else []
+        ["", "## Not measured", "", *(f"- {as_text(text)}" for text in absences(grid))] if grid.absent else []
     )
     if (predicted := documented.predicted_grid(cells)).cells:
         lines += [
@@ -51,7 +51,7 @@ def render(cells: Sequence[Cell]) -> str:
             "",
             "## Notes",
             "",
-            *(f"- {_code(listed(names, 8))}: {_text(note)}" for note, names in notes.items()),
+            *(f"- {as_code(listed(names, 8))}: {as_text(note)}" for note, names in notes.items()),
         ]
     return "\n".join([*lines, "", "## Environments", "", *_environments(cells), ""])
 
@@ -67,10 +67,10 @@ def _predicted(cell: Cell) -> str:
 
 
 def _table(grid: Grid, entry: Callable[[Cell], str]) -> Iterator[str]:
-    yield _row(["Scenario", *(_text(f"{column.family} {column.release}") for column in grid.columns)])
+    yield _row(["Scenario", *(as_text(f"{column.family} {column.release}") for column in grid.columns)])
     yield _row(["---"] * (len(grid.columns) + 1))
     for row in grid.rows:
-        entries = [_text(row.scenario + (f" ({row.variant})" if row.variant else ""))]
+        entries = [as_text(row.scenario + (f" ({row.variant})" if row.variant else ""))]
         for column in grid.columns:
             cell = grid.cells.get((row, column))
             entries.append(entry(cell) if cell else "-")
@@ -82,20 +82,20 @@ def _finding(finding: Finding) -> Iterator[str]:
         "",
         f"### Finding {finding.number}",
         "",
-        f"{_text(finding.title)}: {_code(finding.message)}",
+        f"{as_text(finding.title)}: {as_code(finding.message)}",
         "",
     )
     if finding.cause:
         yield from _cause(finding.cause)
     for cell in finding.cells[:_MOST_CELLS]:
-        yield f"- {_code(cell.command)}" + (f" ([log]({quote(cell.log)}))" if cell.log else "")
+        yield f"- {as_code(cell.command)}" + (f" ([log]({quote(cell.log)}))" if cell.log else "")
     if finding.cells[_MOST_CELLS:]:
         yield f"- and {len(finding.cells) - _MOST_CELLS} more"
 
 
 def _cause(cause: Cause) -> Iterator[str]:
-    sources = (f"<{each}>" if _ADDRESS.fullmatch(each) else _code(each) for each in cause.sources)
-    yield from (f"**Cause** ({_code(cause.id)}, {_text(cause.group)}): {_prose(cause.explanation)}", "")
+    sources = (f"<{each}>" if _ADDRESS.fullmatch(each) else as_code(each) for each in cause.sources)
+    yield from (f"**Cause** ({as_code(cause.id)}, {as_text(cause.group)}): {_prose(cause.explanation)}", "")
     yield from (f"**Remedy:** {_prose(advice(cause))}", "")
     yield from (f"Sources: {', '.join(sources)}", "")
 
@@ -122,26 +122,26 @@ def _environments(cells: Sequence[Cell]) -> Iterator[str]:
     yield _row(["Environment", "Observed versions", "Lock", "Substitutions", "Host", "Measured"])
     yield _row(["---"] * 6)
     for described, days in sorted(dates.items()):
-        yield _row([*map(_text, described), _text(" to ".join(sorted({min(days), max(days)})))])
+        yield _row([*map(as_text, described), as_text(" to ".join(sorted({min(days), max(days)})))])
 
 
 def _row(entries: Sequence[str]) -> str:
     return f"| {' | '.join(entries)} |"
 
 
-def _text(text: str) -> str:
+def as_text(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", printable(text).strip())
 
 
 def _prose(text: str) -> str:
     """The catalogue's only markup is code between backticks."""
     return "".join(
-        _code(piece) if index % 2 else _MARKUP.sub(r"\\\g<0>", printable(piece))
+        as_code(piece) if index % 2 else _MARKUP.sub(r"\\\g<0>", printable(piece))
         for index, piece in enumerate(text.split("`"))
     )
 
 
-def _code(text: str) -> str:
+def as_code(text: str) -> str:
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     padding = " " if "`" in text or not text else ""
     return f"{fence}{padding}{printable(text)}{padding}{fence}"
