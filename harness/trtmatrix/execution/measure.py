@@ -45,7 +45,7 @@ def preparer(planned: Planned, ready: Ready, matrix: Matrix) -> Declared | None:
 def measure(planned: Planned, ready: Ready, context: Context) -> Work[Cell]:
     lock, runner = context.runners.lock(planned.target), context.runners.open(planned.target)
     fields: dict[str, object] = planned.key._asdict() | {
-        "inputs": _inputs_digest(planned, ready, context),
+        "inputs": inputs_digest(planned, ready, context),
         "operators": ready.model.operators if len(ready.model.operators) <= _FEW_OPERATORS else (),
         "lock": lock and lock.digest,
         "substitutions": lock.header.substitutions if lock else (),
@@ -57,6 +57,7 @@ def measure(planned: Planned, ready: Ready, context: Context) -> Work[Cell]:
         told = outcome.model_dump(
             include={"status", "stage", "message", "node", "operator", "versions", "log", "host", "date"}
         )
+        told["flaky"] = outcome.unsteady and changes.get("status", outcome.status) == "pass"
         return Cell.model_validate(
             fields | told | {"notes": notes, "cached": cached and outcome.cached} | changes
         )
@@ -175,7 +176,7 @@ def _preparation(environment: Declared, made: Outcome, context: Context) -> Prep
     )
 
 
-def _inputs_digest(planned: Planned, ready: Ready, context: Context) -> str:
+def inputs_digest(planned: Planned, ready: Ready, context: Context) -> str:
     scenario = ready.scenario
     options = scenario.model_dump(
         exclude={"model", "why", "expect", "inputs", "outputs", "plugins"}, exclude_defaults=True
