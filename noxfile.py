@@ -22,17 +22,23 @@ def _install(session: nox.Session, *groups: str) -> None:
     )
 
 
-def _run(session: nox.Session, *arguments: str) -> None:
+def _run(session: nox.Session, *arguments: str, command: str = "run") -> None:
     _install(session)
     session.chdir(session.invoked_from)
     # After Ctrl-C, trtmatrix needs a moment to save the cells that are finished.
-    session.run("trtmatrix", "run", *arguments, *session.posargs, interrupt_timeout=30)
+    session.run("trtmatrix", command, *arguments, *session.posargs, interrupt_timeout=30)
 
 
 @nox.session
 def matrix(session: nox.Session) -> None:
     """Measure and print the compatibility table. Arguments after -- go to `trtmatrix run`."""
     _run(session)
+
+
+@nox.session
+def nightly(session: nox.Session) -> None:
+    """Measure afresh and report what changed. Arguments after -- go to `trtmatrix nightly`."""
+    _run(session, command="nightly")
 
 
 def _add_session(name: str, tools: dict[str, str]) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 import platformdirs
 
 PACKAGE = Path(__file__).resolve().parent
+OWN_RESULTS = Path("trtmatrix-results")
 
 
 def bundled_matrix() -> Path:

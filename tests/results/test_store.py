@@ -9,7 +9,9 @@ from trtmatrix.results.require import meets
 @pytest.mark.parametrize("status", ["skipped", "error"])
 def test_a_measured_cell_outlives_a_skip_only_while_its_inputs_are_unchanged(status):
     measured, same, other = cell(inputs="a"), cell(status=status, inputs="a"), cell(status=status, inputs="b")
-    assert store.updated([measured], [same]) == [measured]
+    (kept,) = store.updated([measured], [same])
+    assert kept == cell(inputs="a", missed=f"{status}: ")
+    assert store.updated([kept], [measured]) == [measured]
     assert store.updated([measured], [other]) == [other]
     assert store.updated([same], [measured]) == [measured]
 

@@ -8,6 +8,7 @@ from trtmatrix.cli import (
     bisect,
     check,
     clean,
+    diff,
     doctor,
     explain,
     images,
@@ -15,6 +16,8 @@ from trtmatrix.cli import (
     list_,
     lock,
     lookup,
+    merge,
+    nightly,
     run,
     schema,
     shell,
@@ -35,6 +38,9 @@ app.command("doctor")(doctor.command)
 app.command("check")(check.command)
 app.command("bisect")(bisect.command)
 app.command("init")(init.command)
+app.command("diff")(diff.command)
+app.command("merge")(merge.command)
+app.command("nightly")(nightly.command)
 app.command("lock")(lock.command)
 app.command("images")(images.command)
 app.command("shell")(shell.command)

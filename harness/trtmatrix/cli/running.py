@@ -28,8 +28,6 @@ from trtmatrix.results.cell import Cell, Key
 from trtmatrix.results.require import meets
 from trtmatrix.words import HOST, Stage
 
-_OWN_RESULTS = Path("trtmatrix-results")
-
 
 @dataclass(frozen=True)
 class Order:
@@ -64,6 +62,31 @@ def carry_out(order: Order, settings: Settings) -> int:
     _check_plugin_scopes(scenarios, matrix, planned)
     _report_unusable(prepared, None if order.models else matrix)
 
+    subjects = {name: _subject(order, name, prepared[name], scenario) for name, scenario in scenarios.items()}
+    cells, interrupted = measure_plan(matrix, planned, prepared, subjects, settings)
+    try:
+        if cells:
+            update_folder(folder, cells, settings.cache, declared)
+    finally:
+        _show(cells, folder, order.as_json)
+    if kept := {file for cell in cells for file in cell.kept}:
+        say(f"Kept {counted(len(kept), 'file')} in {settings.keep}")
+    if cells:
+        say(f"Full report: {folder / markdown.FILE}")
+    if interrupted:
+        say(f"Interrupted after {len(cells)} of {counted(len(planned), 'cell')}. Run it again to go on.")
+        return INTERRUPTED
+    return _exit_code(cells, order.require, scenarios)
+
+
+def measure_plan(
+    matrix: Matrix,
+    planned: Sequence[Planned],
+    prepared: Mapping[str, Ready | Failure],
+    subjects: Mapping[str, list[str]],
+    settings: Settings,
+) -> tuple[list[Cell], bool]:
+    """The finished cells in the plan's order, and whether Ctrl-C cut it short."""
     finished: dict[Key, Cell] = {}
     interrupted = False
     try:
@@ -78,7 +101,6 @@ def carry_out(order: Order, settings: Settings) -> int:
         interrupted = True
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # A second Ctrl-C must not lose what is finished.
 
-    subjects = {name: _subject(order, name, prepared[name], scenario) for name, scenario in scenarios.items()}
     cells = [
         finished[each.key].model_copy(
             update={"command": repeat_command(subjects[each.scenario], each, settings.placement)}
@@ -86,20 +108,7 @@ def carry_out(order: Order, settings: Settings) -> int:
         for each in planned
         if each.key in finished
     ]
-    cells = with_causes(cells, settings.cache)
-    try:
-        if cells:
-            update_folder(folder, cells, settings.cache, declared)
-    finally:
-        _show(cells, folder, order.as_json)
-    if kept := {file for cell in cells for file in cell.kept}:
-        say(f"Kept {counted(len(kept), 'file')} in {settings.keep}")
-    if cells:
-        say(f"Full report: {folder / markdown.FILE}")
-    if interrupted:
-        say(f"Interrupted after {len(cells)} of {counted(len(planned), 'cell')}. Run it again to go on.")
-        return INTERRUPTED
-    return _exit_code(cells, order.require, scenarios)
+    return with_causes(cells, settings.cache), interrupted
 
 
 def _scenarios(order: Order, matrix: Matrix) -> dict[str, Scenario]:
@@ -132,7 +141,7 @@ def _destination(
         declared = [each.key for each in plan(matrix, matrix.scenarios, Selection(heavy=True))]
         if {each.key for each in planned} <= set(declared):
             return matrix.results, declared
-    return _OWN_RESULTS, None
+    return places.OWN_RESULTS, None
 
 
 def _check_plugin_scopes(

@@ -7,22 +7,8 @@ from dataclasses import dataclass
 from trtmatrix.report.grid import Grid, word
 from trtmatrix.report.text import listed
 from trtmatrix.results.cell import Cause, Cell, Identity
+from trtmatrix.results.gist import unwrapped
 
-# What tools put around a message. Much of it is source positions, which move with every release.
-_WRAPPING = re.compile(
-    "|".join(
-        (
-            r"\s*In \S+ at /\S+:\d+",
-            r"\[[\w.]+:+(\w+::)?\d+(: \w+)?\] ",
-            r"MyelinCheckException: [\w.]+:\d+: ",
-            r"I\w+::\w+: (?=Error Code)",
-            r"Error Code \d+: ",
-            r"\[ONNXRuntimeError\] : \d+ : \w+ : ",
-            r"Load model from <model> failed:\s*",
-            r"/onnxruntime_src/\S+:\d+ ([^()]{0,200}\([^()]*\)( const)?|\w+) ",
-        )
-    )
-)
 _MOST_NAMES = 4
 
 
@@ -89,7 +75,7 @@ def label(cell: Cell, numbers: dict[Identity, int]) -> str:
 
 
 def _gist(cell: Cell) -> str:
-    return _WRAPPING.sub("", cell.warning or cell.message) if cell.measured else cell.message
+    return unwrapped(cell.warning or cell.message) if cell.measured else cell.message
 
 
 def _kind(cell: Cell) -> tuple[object, ...]:

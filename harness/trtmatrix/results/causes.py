@@ -13,6 +13,19 @@ def with_causes(cells: Iterable[Cell], *folders: Path) -> list[Cell]:
     return [_with_cause(cell, folders) if cell.failed else cell for cell in cells]
 
 
+def with_fresh_causes(cells: Iterable[Cell], folder: Path) -> list[Cell]:
+    """For comparing: a failing cell whose log did not come along no longer names one."""
+    return with_causes(
+        (
+            cell.model_copy(update={"log": None})
+            if cell.failed and cell.log and not (store.is_own_log(cell.log) and (folder / cell.log).is_file())
+            else cell
+            for cell in cells
+        ),
+        folder,
+    )
+
+
 def _with_cause(cell: Cell, folders: Iterable[Path]) -> Cell:
     # A run in which nothing fails does not pay for loading the catalogue.
     from trtmatrix.knowledge.cell_causes import cause_of

@@ -1,8 +1,9 @@
 """A cell: one scenario on one combination, with its status. These fields are `results.json`."""
 
+from operator import not_
 from typing import NamedTuple
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from trtmatrix.knowledge.predict.prediction import Prediction
 from trtmatrix.words import UNMEASURED, Stage, Status
@@ -86,10 +87,15 @@ class Cell(Record):
     documented: Prediction | None = None
     """For a skipped cell: what the documentation predicts. It is never a measurement."""
     cached: bool = False
-    flaky: bool = False
+    # These four are written only where they are set, which is seldom.
+    flaky: bool = Field(default=False, exclude_if=not_)
     """Measured again on the same inputs, it gave another verdict."""
-    confirmed: bool = False
+    confirmed: bool = Field(default=False, exclude_if=not_)
     """It looked like a regression, and failed each time that it was measured again."""
+    missed: str | None = Field(default=None, exclude_if=not_)
+    """Why the latest run could not measure it, so that this is an earlier run's verdict."""
+    disagreeing: tuple["Cell", ...] = Field(default=(), exclude_if=not_)
+    """The same cell with other verdicts, from the folders that were merged."""
     node: str | None = None
     operator: str | None = None
     operators: tuple[str, ...] = ()
@@ -139,4 +145,5 @@ class Cell(Record):
 
     @property
     def logs(self) -> tuple[str, ...]:
-        return tuple(filter(None, (self.log, self.prepared_by.log if self.prepared_by else None)))
+        own = filter(None, (self.log, self.prepared_by.log if self.prepared_by else None))
+        return (*own, *(log for other in self.disagreeing for log in other.logs))

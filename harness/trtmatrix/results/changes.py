@@ -52,9 +52,13 @@ class _Document(Record):
     changes: list[Change]
 
 
-def document(changes: Iterable[Change]) -> str:
-    lines = ",".join(f"\n{change.model_dump_json()}" for change in changes)
-    return f'{{"changes": [{lines}\n]}}\n'
+def document(changes: Iterable[Change], **more: Iterable[Record]) -> str:
+    """One record a line. `more` is what the nightly adds beside the changes."""
+    lists = {
+        name: ",".join(f"\n{record.model_dump_json()}" for record in records)
+        for name, records in {"changes": changes, **more}.items()
+    }
+    return "{" + ", ".join(f'"{name}": [{lines}\n]' for name, lines in lists.items()) + "}\n"
 
 
 def read_changes(folder: Path) -> list[Change] | None:

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from trtmatrix.errors import BadInput
 from trtmatrix.files import write_atomically
 from trtmatrix.results.cell import Cell, Key
+from trtmatrix.results.compare import repeats
 
 FORMAT = 1
 FILE = "results.json"
@@ -52,12 +53,39 @@ def read_cells(folder: Path) -> list[Cell]:
         ) from error
 
 
+def read_results(path: Path) -> tuple[Path, list[Cell]]:
+    """The folder and cells of results that a user named, by the folder or by its file."""
+    folder = path.parent if path.name == FILE and not path.is_dir() else path
+    if not (folder / FILE).is_file():
+        problem = (
+            f"has no {FILE}" if folder.is_dir() else "is not a folder" if path.exists() else "does not exist"
+        )
+        raise BadInput(f"{folder} {problem}. Name a folder that `trtmatrix run --out` wrote.")
+    return folder, read_cells(folder)
+
+
 def updated(old: Iterable[Cell], new: Iterable[Cell], declared: Sequence[Key] | None = None) -> list[Cell]:
-    """The old cells with the new ones put in. `declared` says which belong, and in what order."""
+    """The old cells with the new ones put in.
+
+    `declared` is for the matrix's own folder: which cells belong, and in what order. That folder is
+    committed, so a cell that was only found again stays as it is.
+    """
     cells = by_key(old)
     for key, fresh in by_key(new).items():
-        cells[key] = _joined(cells.get(key, []), fresh)
+        before = cells.get(key, [])
+        cells[key] = _joined(before, fresh if declared is None else sparing(before, fresh))
     return [cell for key in (cells if declared is None else declared) for cell in cells.get(key, ())]
+
+
+def sparing(old: Iterable[Cell], new: Iterable[Cell]) -> list[Cell]:
+    """The new cells, but with the old one in place of each that only repeats it."""
+    known = {cell.identity: cell for cell in old}
+    return [
+        before.model_copy(update={"missed": cell.missed})
+        if (before := known.get(cell.identity)) and repeats(before, cell)
+        else cell
+        for cell in new
+    ]
 
 
 def by_key(cells: Iterable[Cell]) -> dict[Key, list[Cell]]:
@@ -79,17 +107,23 @@ def _joined(old: Sequence[Cell], new: Sequence[Cell]) -> list[Cell]:
     }
     for cell in new:
         rivals = [each for each in cells.values() if cell.for_any_gpu or each.gpu == cell.gpu]
-        if cell.measured or not any(each.measured for each in rivals):
-            cells[cell.gpu] = cell
+        kept = [] if cell.measured else [each for each in rivals if each.measured]
+        missed = {"missed": f"{cell.status}: {cell.message}"}
+        cells |= {each.gpu: each.model_copy(update=missed) for each in kept} or {cell.gpu: cell}
     return sorted(cells.values(), key=lambda cell: cell.gpu or "")
+
+
+def copy_logs(cells: Iterable[Cell], source: Path, folder: Path) -> None:
+    """Those that `source` has. Results come from elsewhere, so a link, which could name any file, is left."""
+    for log in filter(_OWN_LOG.fullmatch, {log for cell in cells for log in cell.logs}):
+        if not (folder / log).exists() and (source / log).is_file() and not (source / log).is_symlink():
+            write_atomically(folder / log, (source / log).read_bytes())
 
 
 def write_cells(folder: Path, cells: Collection[Cell], old: Iterable[Cell], log_source: Path) -> None:
     """Copies in the logs that `log_source` has, and removes those that only the old cells named."""
     logs = {log for cell in cells for log in cell.logs}
-    for log in filter(_OWN_LOG.fullmatch, logs):
-        if not (folder / log).exists() and (log_source / log).exists():
-            write_atomically(folder / log, (log_source / log).read_bytes())
+    copy_logs(cells, log_source, folder)
     write_atomically(folder / FILE, document(cells))
     for log in filter(_OWN_LOG.fullmatch, {log for cell in old for log in cell.logs} - logs):
         (folder / log).unlink(missing_ok=True)

@@ -1,0 +1,108 @@
+# docs/nightly.md says how to set this up. No pull request can start it, so none reaches a self-hosted runner.
+name: Nightly
+
+on:
+  schedule:
+    - cron: "17 2 * * *"
+  workflow_dispatch:
+
+permissions: {}
+
+concurrency:
+  group: nightly
+
+env:
+  # Pairs such as "jetpack-6.2=orin-nx x86-trt-10.*=rtx3090". With none, only hosted runners are asked for.
+  SELF_HOSTED: ${{ vars.TRTMATRIX_SELF_HOSTED }}
+
+jobs:
+  plan:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    permissions:
+      contents: read
+    outputs:
+      jobs: ${{ steps.plan.outputs.jobs }}
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/nox
+      - id: plan
+        run: nox -s nightly -- --all --self-hosted "$SELF_HOSTED" --plan
+
+  measure:
+    name: ${{ matrix.job.name }}
+    needs: plan
+    runs-on: ${{ matrix.job.runs-on }}
+    timeout-minutes: 350
+    permissions:
+      contents: read
+    strategy:
+      fail-fast: false
+      matrix:
+        job: ${{ fromJSON(needs.plan.outputs.jobs) }}
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/nox
+      - run: nox -s nightly -- --all --self-hosted "$SELF_HOSTED" --job "$JOB" --out trtmatrix-jobs
+        env:
+          JOB: ${{ matrix.job.name }}
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: job-${{ matrix.job.name }}
+          path: trtmatrix-jobs
+          overwrite: true
+          retention-days: 14
+
+  # It runs after a job that died too, and then fails for want of that job's results.
+  report:
+    needs: [plan, measure]
+    if: ${{ !cancelled() && needs.plan.result == 'success' }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    permissions:
+      contents: read
+    outputs:
+      site: ${{ steps.site.outcome }}
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/nox
+      - uses: actions/download-artifact@v5
+        with:
+          pattern: job-*
+          merge-multiple: true
+          path: trtmatrix-jobs
+      - run: nox -s nightly -- --all --self-hosted "$SELF_HOSTED" --join trtmatrix-jobs
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: nightly
+          path: trtmatrix-nightly
+          overwrite: true
+      - id: site
+        if: ${{ !cancelled() && hashFiles('trtmatrix-nightly/index.html') != '' }}
+        uses: actions/upload-pages-artifact@v4
+        with:
+          path: trtmatrix-nightly
+
+  # A regression is what the site is there to show, so it is published though `report` failed.
+  publish:
+    needs: report
+    if: ${{ !cancelled() && needs.report.outputs.site == 'success' }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    permissions:
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.deploy.outputs.page_url }}
+    steps:
+      - id: deploy
+        uses: actions/deploy-pages@v4

@@ -1,0 +1,125 @@
+"""Measures suspected regressions again, where this host can plan the same cell with the same inputs."""
+
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from trtmatrix.cli.overrides import Overrides
+from trtmatrix.errors import BadInput, Failure
+from trtmatrix.execution.measure import inputs_digest
+from trtmatrix.execution.session import Settings, open_session
+from trtmatrix.execution.step import Limits
+from trtmatrix.matrix import gpus
+from trtmatrix.matrix.load import HUGGING_FACE, Matrix
+from trtmatrix.matrix.plan import Planned, Selection, plan
+from trtmatrix.matrix.schema import Scenario
+from trtmatrix.models.prepare import Ready, prepare
+from trtmatrix.report.progress import say
+from trtmatrix.report.text import counted
+from trtmatrix.results.causes import with_causes
+from trtmatrix.results.cell import Cell, Identity, Key
+from trtmatrix.results.changes import Change
+from trtmatrix.results.confirm import REPEATS, is_open, judge, trusted, unconfirmed
+from trtmatrix.results.diff import ordered
+from trtmatrix.words import HOST
+
+Wanted = tuple[Planned, Ready]
+
+
+def measure_again(
+    changes: Sequence[Change], matrix: Matrix, settings: Settings, known: Mapping[Key, Wanted] | None = None
+) -> list[Change]:
+    """`known` is the plan that this very process measured the cells by. Otherwise each is planned anew."""
+    suspects = [change.after for change in changes if change.after and is_open(change)]
+    wanted: dict[Identity, Wanted] = {}
+    obstacles: dict[Identity, str] = {}
+    repeats: dict[Key, list[Cell]] = {}
+    for cell in suspects:
+        with _noting(obstacles, cell):
+            wanted[cell.identity] = known[cell.key] if known else _planned_again(cell, matrix, settings)
+    if wanted:
+        targets = {planned.target for planned, _ in wanted.values()}
+        with open_session(matrix, targets, replace(settings, reuse=False), say) as session:
+            for cell in [cell for cell in suspects if cell.identity in wanted]:
+                with _noting(obstacles, cell):
+                    if inputs_digest(*wanted[cell.identity], session.context) != cell.inputs:
+                        raise BadInput(
+                            "the model, options or locks here are not those that it was measured with"
+                        )
+            cells = {identity.key: each for identity, each in wanted.items() if identity not in obstacles}
+            if cells:
+                say(f"Measuring {counted(len(cells), 'suspected regression')} again")
+            for _ in range(REPEATS):
+                session.measure(
+                    list(cells.values()), lambda cell: repeats.setdefault(cell.key, []).append(cell)
+                )
+
+    def settled(change: Change) -> Change:
+        if not (change.after and is_open(change)):
+            return trusted(change)
+        if change.after.identity in obstacles:
+            return unconfirmed(change, obstacles[change.after.identity])
+        same_limits = bool(known) or _ran_under(change.after, settings.limits)
+        return judge(change, with_causes(repeats[change.key], settings.cache), same_limits=same_limits)
+
+    return ordered(map(settled, changes))
+
+
+@contextmanager
+def _noting(obstacles: dict[Identity, str], cell: Cell) -> Iterator[None]:
+    try:
+        yield
+    except Failure as failure:
+        obstacles[cell.identity] = str(failure)
+
+
+def _ran_under(cell: Cell, limits: Limits) -> bool:
+    """The message of a cell that went past a limit gives that limit."""
+    if "--timeout" in cell.message:
+        return f" {limits.seconds:g} s" in cell.message
+    return "--memory" not in cell.message or f" {(limits.memory or 0) >> 20} MiB" in cell.message
+
+
+def _planned_again(cell: Cell, matrix: Matrix, settings: Settings) -> Wanted:
+    if HOST in (cell.environment, cell.quantizer):
+        raise BadInput(f"results do not get to choose the interpreter behind `{HOST}`")
+    scenario, given = _scenario_of(cell, matrix)
+    selection = Selection(
+        targets=[cell.environment],
+        quantizers=[cell.quantizer] if cell.quantizer else [],
+        gpus=[cell.device or gpus.DEFAULT] if cell.tool == "tensorrt-rtx" else [],
+        providers=[cell.provider] if cell.provider else [],
+    )
+    candidates = plan(matrix, {cell.scenario: scenario}, selection, given=given)
+    planned = next((each for each in candidates if each.key == cell.key), None)
+    if planned is None:
+        raise BadInput(f"{matrix.document.path} has no such cell. --matrix names another")
+    ready = prepare({cell.scenario: scenario}, settings.cache, say, shared_shapes=False)[cell.scenario]
+    if not isinstance(ready, Ready):
+        raise ready
+    return planned, ready
+
+
+def _scenario_of(cell: Cell, matrix: Matrix) -> tuple[Scenario, bool]:
+    """Reads the model and its options from the cell's command, as data. Nothing that loads code is taken."""
+    try:
+        words = shlex.split(cell.command)
+        words = [word for word in words[2 : words.index("--on")] if not word.startswith("--matrix=")]
+    except ValueError:
+        words = []
+    given = bool(words) and words[0] != "--scenario"
+    options: dict[str, list[str]] = {}
+    for word in words[1 if given else 2 :]:
+        flag, equals, value = word.removeprefix("--").partition("=")
+        name = {"quantize": "mode"}.get(flag, flag.removeprefix("no-").replace("-", "_"))
+        options.setdefault(name, []).append(value if equals else str(not flag.startswith("no-")))
+    if options.keys() & {"plugin", "plugins", "model"}:
+        raise BadInput("results do not get to choose a plugin to load. Declare the scenario in a matrix")
+    if any(text.startswith(HUGGING_FACE) for text in (*words[:1], *(each[0] for each in options.values()))):
+        raise BadInput("results do not get to choose a file to download. Declare the scenario in a matrix")
+    if not given and cell.scenario not in matrix.scenarios:
+        raise BadInput(f"{matrix.document.path} has no such scenario. --matrix names another")
+    values = {name: each if name == "exclude_nodes" else ",".join(each) for name, each in options.items()}
+    base = Scenario(model=words[0] or "-") if given else matrix.scenarios[cell.scenario]
+    return Overrides(values).apply(base, quantize=given and bool(cell.quantizer)), given

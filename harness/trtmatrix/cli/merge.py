@@ -1,0 +1,48 @@
+"""trtmatrix merge"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from trtmatrix.cli.options import Json, option
+
+_MOST_LINES = 20
+
+
+def command(
+    folders: Annotated[
+        list[Path], typer.Argument(metavar="DIR...", help="Results folders.", show_default=False)
+    ],
+    out: Annotated[
+        Path, option("--out", value="DIR", help="Where they go. Results already there join them.")
+    ],
+    as_json: Json = False,
+) -> None:
+    """Join the results of several hosts. Each cell keeps its host, date and log."""
+    from trtmatrix import places
+    from trtmatrix.cli.recording import write_folder
+    from trtmatrix.report.folder import check_folder
+    from trtmatrix.report.grid import tally
+    from trtmatrix.report.progress import say
+    from trtmatrix.report.text import counted
+    from trtmatrix.results import store
+    from trtmatrix.results.causes import with_fresh_causes
+    from trtmatrix.results.merge import merge, verdict_with_origin
+
+    sources = dict(map(store.read_results, folders))
+    check_folder(out)
+    sources[out] = store.read_cells(out)
+    merged = merge(with_fresh_causes(cells, folder) for folder, cells in sources.items())
+    write_folder(out, merged, sources, places.cache_folder())
+
+    disputed = [cell for cell in merged if cell.disagreeing]
+    if disputed:
+        say(f"The folders disagree on {counted(len(disputed), 'cell')}. The first verdict is the table's:")
+    for cell in disputed[:_MOST_LINES]:
+        say(f"- {cell.scenario}: {'; '.join(map(verdict_with_origin, (cell, *cell.disagreeing)))}")
+    if as_json:
+        sys.stdout.buffer.write(store.document(store.read_cells(out)).encode())
+    else:
+        print(f"{tally(merged)} in {out}")

@@ -1,0 +1,75 @@
+"""trtmatrix nightly"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from trtmatrix.cli.groups import running_options, with_groups
+from trtmatrix.cli.options import Json, Many, MatrixFile, option
+from trtmatrix.errors import BadInput
+
+if TYPE_CHECKING:
+    from trtmatrix.execution.session import Settings
+
+
+@with_groups(settings=running_options)
+def command(
+    *,
+    on: Annotated[Many, option("--on", value="NAME", help="Targets of the matrix: a name or a glob.")] = None,
+    heavy: Annotated[bool, option("--all", help="The heavy environments too.")] = False,
+    patterns: Annotated[
+        Many, option("-k", value="PATTERN", help="Scenarios whose name holds this, or fits this glob.")
+    ] = None,
+    matrix: MatrixFile = None,
+    against: Annotated[
+        Path | None, option("--against", value="DIR", help="The published results. By default the matrix's.")
+    ] = None,
+    newer: Annotated[
+        int,
+        option("--newer", value="N", min=0, help="How many newer releases of a tool to try. By default 2."),
+    ] = 2,
+    forget: Annotated[
+        Many, option("--forget", value="GPU", help="A GPU that is gone for good, as the results name it.")
+    ] = None,
+    accept: Annotated[
+        bool, option("--accept", help="Put tonight's cells into the published results.")
+    ] = False,
+    out: Annotated[
+        Path, option("--out", value="DIR", help="For the reports. By default ./trtmatrix-nightly.")
+    ] = Path("trtmatrix-nightly"),
+    plan: Annotated[bool, option("--plan", help="For CI: list the jobs, and measure nothing.")] = False,
+    job: Annotated[
+        str | None, option("--job", value="NAME", help="For CI: do one job, into OUT/NAME.")
+    ] = None,
+    join: Annotated[
+        Path | None, option("--join", value="DIR", help="For CI: report on the jobs' folders in DIR.")
+    ] = None,
+    self_hosted: Annotated[
+        Many, option("--self-hosted", value="ENV=LABEL", help="For CI: the runner of a GPU or Jetson target.")
+    ] = None,
+    settings: "Settings",
+    as_json: Json = False,
+) -> None:
+    """Measure the matrix afresh, try newer releases, and report what changed since the published results.
+
+    Exit 1 for a regression, and for a cell or job that should have run and did not.
+    """
+    from trtmatrix.cli import overnight
+
+    steps = plan + (job is not None) + (join is not None)
+    if steps > 1:
+        raise BadInput("--plan, --job and --join are the three steps of a nightly in CI. Give one.")
+    if self_hosted and not steps:
+        raise BadInput("--self-hosted is for a nightly that is split into jobs. Add --plan, --job or --join.")
+    if accept and (plan or job is not None):
+        raise BadInput("--accept needs the whole night. Give it with --join, or alone.")
+    order = overnight.read_order(
+        matrix, on or (), patterns or (), self_hosted or (), forget or (), against, newer=newer, heavy=heavy
+    )
+    if plan:
+        overnight.list_jobs(order, as_json=as_json)
+    elif job is not None:
+        raise typer.Exit(overnight.do_job(order, job, out, settings, as_json=as_json))
+    else:
+        raise typer.Exit(overnight.report(order, join, out, settings, accept=accept, as_json=as_json))

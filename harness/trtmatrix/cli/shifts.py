@@ -1,0 +1,146 @@
+"""One machine's share of a night: it measures afresh, confirms its regressions and tries newer releases."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import ClassVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from trtmatrix.cli.confirming import measure_again
+from trtmatrix.cli.running import measure_plan
+from trtmatrix.environments.locks import lock_for
+from trtmatrix.errors import BadInput, Failure
+from trtmatrix.execution.session import Settings
+from trtmatrix.files import write_atomically
+from trtmatrix.matrix.load import Declared, Matrix
+from trtmatrix.matrix.plan import Planned
+from trtmatrix.models.prepare import Ready, prepare
+from trtmatrix.nightly import newer as releases
+from trtmatrix.nightly.jobs import Job
+from trtmatrix.nightly.night import Newer, compared
+from trtmatrix.report.progress import say
+from trtmatrix.results import store
+from trtmatrix.results.causes import with_fresh_causes
+from trtmatrix.results.cell import Cell
+from trtmatrix.results.changes import Change
+from trtmatrix.results.confirm import marked
+from trtmatrix.results.diff import diff
+from trtmatrix.words import Tool
+
+_NEWER = TypeAdapter(list[Newer])
+
+
+@dataclass(frozen=True)
+class Shift:
+    matrix: Matrix
+    file: Path | None
+    """The matrix as the user named it, for the cells' commands."""
+    planned: Sequence[Planned]
+    nights: Sequence[Planned]
+    """The plan of all the machines together."""
+    newer: Mapping[Tool, Declared]
+    """The tools to try newer releases of, each with its newest environment."""
+    most_newer: int
+    published: Sequence[Cell]
+
+    def for_job(self, job: Job) -> "Shift":
+        return replace(
+            self, planned=job.planned, newer={job.newer: self.newer[job.newer]} if job.newer else {}
+        )
+
+
+@dataclass(frozen=True)
+class Share:
+    FILE: ClassVar[str] = "newer.json"
+
+    cells: Sequence[Cell]
+    ahead: Sequence[Cell]
+    """The cells of the newer releases."""
+    newer: Sequence[Newer]
+
+
+def work(shift: Shift, settings: Settings) -> Share:
+    settings = replace(settings, reuse=False)
+    cells = _measure(shift, shift.planned, settings)
+    keys = {each.key for each in shift.planned}
+    suspected = diff((cell for cell in shift.published if cell.key in keys), cells)
+    cells = marked(cells, _again(shift, shift.planned, suspected, settings))
+    ahead: list[Cell] = []
+    tried: list[Newer] = []
+    for tool, environment in shift.newer.items():
+        unknown = Newer(tool=tool, version=None, against=environment.name)
+        try:
+            versions = releases.releases_after(tool, environment)[-shift.most_newer :]
+        except Failure as failure:
+            versions = []
+            tried.append(unknown.model_copy(update={"problem": str(failure)}))
+        for version in versions:
+            newer = unknown.model_copy(update={"version": version})
+            try:
+                ahead += _try_release(shift, tool, newer, cells or shift.published, settings)
+            except Failure as failure:
+                newer = newer.model_copy(update={"problem": str(failure)})
+            tried.append(newer)
+    return Share(cells, ahead, tried)
+
+
+def write_share(folder: Path, share: Share, cache: Path) -> None:
+    write_atomically(folder / Share.FILE, _NEWER.dump_json(list(share.newer)))
+    store.write_cells(folder, [*share.cells, *share.ahead], (), cache)
+
+
+def read_share(folder: Path) -> Share:
+    try:
+        newer = _NEWER.validate_json((folder / Share.FILE).read_bytes())
+    except (OSError, ValidationError) as error:
+        raise BadInput(f"{folder / Share.FILE} is missing or damaged.") from error
+    names = {each.name for each in newer}
+    cells = with_fresh_causes(store.read_results(folder)[1], folder)
+    ahead = [cell for cell in cells if names & {cell.environment, cell.quantizer}]
+    return Share([cell for cell in cells if not names & {cell.environment, cell.quantizer}], ahead, newer)
+
+
+def _try_release(
+    shift: Shift, tool: Tool, newer: Newer, old: Sequence[Cell], settings: Settings
+) -> list[Cell]:
+    """Raises Failure for a release that cannot be resolved, installed or imported."""
+    assert newer.version
+    pin = releases.pinned(tool, newer.version)
+    say(f"Trying {pin.name}")
+    lock_for(pin, settings.cache, say)
+    planned = releases.moved_to(pin, tool, releases.cells_of(tool, shift.newer[tool], shift.nights))
+    cells = _measure(shift, planned, settings)
+    reached = [cell for cell in cells if tool == "modelopt" or cell.stage != "quantize"]
+    if reached and not any(cell.measured for cell in reached):
+        raise BadInput(reached[0].message)
+    return marked(cells, _again(shift, planned, compared(newer, old, cells).changes, settings))
+
+
+def _prepared(shift: Shift, planned: Sequence[Planned], settings: Settings) -> dict[str, Ready | Failure]:
+    scenarios = {each.scenario: shift.matrix.scenarios[each.scenario] for each in planned}
+    return prepare(scenarios, settings.cache, say, shared_shapes=False)
+
+
+def _measure(shift: Shift, planned: Sequence[Planned], settings: Settings) -> list[Cell]:
+    if not planned:
+        return []
+    prepared = _prepared(shift, planned, settings)
+    matrix = [f"--matrix={shift.file}"] if shift.file else []
+    subjects = {name: [*matrix, "--scenario", name] for name in prepared}
+    cells, interrupted = measure_plan(shift.matrix, planned, prepared, subjects, settings)
+    if interrupted:
+        raise KeyboardInterrupt
+    return cells
+
+
+def _again(
+    shift: Shift, planned: Sequence[Planned], changes: Sequence[Change], settings: Settings
+) -> list[Change]:
+    suspects = {change.key for change in changes if change.kind == "regressed"}
+    planned = [each for each in planned if each.key in suspects]
+    prepared = _prepared(shift, planned, settings)
+    known = {
+        each.key: (each, ready) for each in planned if isinstance(ready := prepared[each.scenario], Ready)
+    }
+    return measure_again(changes, shift.matrix, settings, known)

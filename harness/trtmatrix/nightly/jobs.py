@@ -1,0 +1,66 @@
+"""Splits the nightly into jobs for a CI service."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from trtmatrix.errors import BadInput
+from trtmatrix.matrix.load import Declared, Matrix, matches, no_such
+from trtmatrix.matrix.plan import Planned
+from trtmatrix.words import Tool
+
+# GitHub's limit on the jobs of one matrix.
+MOST_JOBS = 256
+_HOSTED = "ubuntu-24.04"
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    runs_on: tuple[str, ...]
+    planned: Sequence[Planned] = ()
+    newer: Tool | None = None
+    """The tool whose newer releases it tries."""
+
+
+def read_labels(pairs: Iterable[str], matrix: Matrix) -> dict[str, list[str]]:
+    """For each target, the labels of its self-hosted runners, from ENV=LABEL pairs."""
+    labels: dict[str, list[str]] = {}
+    for pair in (part for text in pairs for part in re.sub(r"\s*=\s*", "=", text).replace(",", " ").split()):
+        parts = re.fullmatch(r"([^=]+)=([A-Za-z0-9][A-Za-z0-9._-]{0,63})", pair)
+        if not parts:
+            raise BadInput(
+                f'--self-hosted: "{pair}" is not ENV=LABEL. Write one such as jetpack-6.2=orin-nx,'
+                " with letters, digits, dots and hyphens in the label."
+            )
+        names = [name for name in matrix.targets if matches(name, [parts[1]])]
+        if not names:
+            raise BadInput(f"--self-hosted: {no_such('target', parts[1], matrix)}")
+        for name in names:
+            labels[name] = list(dict.fromkeys([*labels.get(name, ()), parts[2].lower()]))
+    return labels
+
+
+def jobs_of(
+    planned: Iterable[Planned], labels: Mapping[str, Sequence[str]], newer: Iterable[Tool]
+) -> list[Job]:
+    """One for each target and runner, so that a job installs one target and its quantizers."""
+    targets: dict[Declared, list[Planned]] = {}
+    for each in planned:
+        targets.setdefault(each.target, []).append(each)
+    jobs = []
+    for target, cells in targets.items():
+        if target.spec.platform == "cpu" and not target.spec.engine:
+            jobs.append(Job(target.name, (_HOSTED,), cells))
+        jobs += [
+            Job(f"{target.name}@{label}", ("self-hosted", label), cells)
+            for label in labels.get(target.name, ())
+        ]
+    if not jobs:
+        raise BadInput(
+            "no target can run on a hosted runner. Name their runners with --self-hosted ENV=LABEL."
+        )
+    jobs += [Job(f"newer@{tool}", (_HOSTED,), newer=tool) for tool in newer]
+    if len(jobs) > MOST_JOBS:
+        raise BadInput(f"that makes {len(jobs)} jobs, and GitHub takes {MOST_JOBS}. Choose fewer with --on.")
+    return jobs

@@ -1,0 +1,60 @@
+"""Releases on the package index that are newer than the matrix's newest."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from packaging.version import Version
+
+from trtmatrix.environments.index import list_releases
+from trtmatrix.environments.recipes import recipe_for
+from trtmatrix.matrix.environment import Environment
+from trtmatrix.matrix.load import Declared, Matrix
+from trtmatrix.matrix.plan import Planned
+from trtmatrix.words import Tool
+
+
+def newest(matrix: Matrix, planned: Sequence[Planned]) -> dict[Tool, Declared]:
+    """For each tool, its newest environment of wheels alone, if the plan has cells to compare with."""
+    found: dict[Tool, Declared] = {}
+    for environment in matrix.environments.values():
+        for tool, pin in environment.spec.tools.items() if not environment.spec.needs_docker else ():
+            if tool not in found or Version(pin) > Version(found[tool].spec.tools[tool]):
+                found[tool] = environment
+    return {tool: each for tool, each in found.items() if cells_of(tool, each, planned)}
+
+
+def cells_of(tool: Tool, environment: Declared, planned: Iterable[Planned]) -> list[Planned]:
+    """A quantizer is tried on the light targets only, which fit on one disk with it."""
+    if tool != "modelopt":
+        return [each for each in planned if each.target == environment and each.tool == tool]
+    return [
+        each
+        for each in planned
+        if each.quantizer == environment and not (each.target.spec.heavy or each.target.spec.needs_docker)
+    ]
+
+
+def releases_after(tool: Tool, environment: Declared) -> list[str]:
+    return later(environment.spec.tools[tool], list_releases(recipe_for(tool, environment.spec).distribution))
+
+
+def later(pin: str, releases: Iterable[str]) -> list[str]:
+    """A pin that only starts some releases, as 1.7 does 1.7.1.116, stands for the newest of those."""
+    versions = list(releases)
+    exact = any(Version(each) == Version(pin) for each in versions)
+    return [
+        each
+        for each in versions
+        if Version(each) > Version(pin) and (exact or not each.startswith(f"{pin}."))
+    ]
+
+
+def pinned(tool: Tool, version: str) -> Declared:
+    """As `--on TOOL==VERSION` makes it."""
+    return Declared(f"{tool}=={version}", Environment.model_validate({"tools": {tool: version}}), None)
+
+
+def moved_to(pin: Declared, tool: Tool, planned: Iterable[Planned]) -> list[Planned]:
+    return [
+        replace(each, quantizer=pin) if tool == "modelopt" else replace(each, target=pin) for each in planned
+    ]

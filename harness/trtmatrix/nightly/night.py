@@ -1,0 +1,76 @@
+"""What a night found. Pure: the published cells and each job's in, the verdict out."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from trtmatrix.errors import BadInput, HostFault
+from trtmatrix.results import store
+from trtmatrix.results.cell import Cell, Key, Record
+from trtmatrix.results.changes import Change
+from trtmatrix.results.diff import diff_environments, fails
+
+
+class Newer(Record):
+    """A release that is newer than the matrix."""
+
+    tool: str
+    version: str | None
+    """None where the index could not be asked."""
+    against: str
+    problem: str | None = None
+    """Why it was not measured."""
+    changes: tuple[Change, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return f"{self.tool}=={self.version}" if self.version else self.tool
+
+
+class Fault(Record):
+    """A job that left nothing, or measured nothing."""
+
+    job: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Night:
+    cells: Sequence[Cell]
+    """Tonight's, on the matrix's own environments."""
+    changes: Sequence[Change]
+    newer: Sequence[Newer]
+    faults: Sequence[Fault]
+
+    @property
+    def errors(self) -> list[Cell]:
+        return [cell for cell in self.cells if cell.status == "error"]
+
+    @property
+    def exit_code(self) -> int:
+        """What a newer release breaks has no part in it: nobody has adopted that release yet."""
+        if self.faults or fails(self.changes, require_measured=True):
+            return 1
+        return HostFault.exit_code if self.errors or not any(cell.measured for cell in self.cells) else 0
+
+
+def compared(newer: Newer, old: Iterable[Cell], new: Iterable[Cell]) -> Newer:
+    """Sets a newer release's cells against those of the matrix's newest. Only what both measured counts."""
+    if newer.problem:
+        return newer
+    new = [cell for cell in new if newer.name in (cell.environment, cell.quantizer)]
+    try:
+        changes = diff_environments(old, newer.against, new, newer.name)
+    except BadInput:
+        return newer.model_copy(update={"problem": f"{newer.against} has no results to compare it with"})
+    return newer.model_copy(update={"changes": tuple(each for each in changes if each.before and each.after)})
+
+
+def table(published: Iterable[Cell], night: Night, declared: Collection[Key]) -> list[Cell]:
+    """The published cells with tonight's put in, and a mark on those that tonight should have replaced."""
+    silent = {each.before.identity for each in night.changes if each.before and each.after is None}
+    old = [
+        cell.model_copy(update={"missed": "no host reported it"}) if cell.identity in silent else cell
+        for cell in published
+    ]
+    cells = store.by_key(store.updated(old, night.cells))
+    return [cell for key in dict.fromkeys(declared) for cell in cells.get(key, ())]

@@ -1,0 +1,149 @@
+"""Changes in words, for a terminal and for a job's summary. Cells that changed alike are told once."""
+
+import textwrap
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from trtmatrix.report.findings import advice
+from trtmatrix.report.grid import word
+from trtmatrix.report.text import counted, listed, printable, shortened
+from trtmatrix.results.cell import Cell
+from trtmatrix.results.changes import KINDS, Change, Kind
+from trtmatrix.results.gist import gist, unwrapped
+
+HEADINGS: dict[Kind, str] = {
+    "regressed": "Regressed",
+    "not-measured": "No longer measured",
+    "flaky": "Flaky",
+    "changed": "Failing for another cause",
+    "accuracy": "Accuracy moved",
+    "fixed": "Fixed",
+    "new": "New",
+}
+
+_MOST_NAMES = 6
+_MOST_ENTRIES = 40
+_LONGEST = 400
+
+
+@dataclass(frozen=True)
+class Entry:
+    title: str
+    details: Sequence[tuple[str, str]]
+    """Labelled lines."""
+
+
+def tally(changes: Iterable[Change]) -> str:
+    counts = Counter(change.kind for change in changes)
+    parts = [f"{counts[kind]:,} {HEADINGS[kind].lower()}" for kind in KINDS if counts[kind]]
+    return f"{counted(counts.total(), 'change')}: {', '.join(parts)}." if parts else "No changes."
+
+
+def sections(changes: Iterable[Change]) -> Iterator[tuple[str, list[Entry]]]:
+    groups: dict[Kind, dict[object, list[Change]]] = {kind: {} for kind in KINDS}
+    for change in changes:
+        groups[change.kind].setdefault(_likeness(change), []).append(change)
+    notes: set[tuple[str, str]] = set()
+    for kind, alike in groups.items():
+        entries = []
+        for group in list(alike.values())[:_MOST_ENTRIES]:
+            # That a pin moved is said of every regression, and otherwise once.
+            told = [line for line in details(group[0]) if kind == "regressed" or line not in notes]
+            notes |= {("note", change.note) for change in group}
+            entries.append(Entry(_title(group), told))
+        if len(alike) > _MOST_ENTRIES:
+            entries.append(Entry(f"and {len(alike) - _MOST_ENTRIES:,} more, which the JSON has", ()))
+        if entries:
+            yield f"{HEADINGS[kind]} ({sum(map(len, alike.values())):,})", entries
+
+
+def render(changes: Sequence[Change], width: int) -> str:
+    lines: list[str] = []
+    for heading, entries in sections(changes):
+        lines.append(heading)
+        for entry in entries:
+            lines += _wrapped(entry.title, "- ", width)
+            for label, text in entry.details:
+                line = f"{label}: {text}"
+                # A command is left whole, so that it can be copied.
+                lines += [f"  {printable(line)}"] if label == "repeat" else _wrapped(line, "  ", width)
+        lines.append("")
+    return "\n".join([*lines, tally(changes)])
+
+
+def movement(change: Change) -> str:
+    """Such as "built -> crash at build"."""
+    before, after = change.before, change.after
+    if change.kind == "accuracy" and before and before.accuracy and after and after.accuracy:
+        return f"error {before.accuracy.error:g} -> {after.accuracy.error:g}"
+    if change.kind == "new" and not (before and before.measured):
+        return _verdict(after)
+    # Which verdicts a dead board used to give is of no interest.
+    if change.kind == "not-measured" and not (after and after.measured and not after.missed):
+        return "not run" if after else "absent"
+    return f"{_verdict(before)} -> {_verdict(after)}"
+
+
+def details(change: Change) -> Iterator[tuple[str, str]]:
+    before, after = change.before, change.after
+    if before and before.failed and change.kind in ("changed", "fixed"):
+        yield "was", _message(before)
+    if after and after.missed:
+        yield "now", shortened(after.missed, _LONGEST)
+    elif after and after.status != "pass":
+        yield "now", _message(after)
+        if after.cause and change.kind != "new":
+            yield "cause", after.cause.id
+            yield "remedy", advice(after.cause)
+    if note := f"{change.note} {'Confirmed by measuring again.' if change.confirmed else ''}".strip():
+        yield "note", shortened(note, 2 * _LONGEST)
+    if after and after.command and change.kind in ("regressed", "flaky", "changed"):
+        yield "repeat", after.command
+
+
+def _likeness(change: Change) -> object:
+    told = tuple((label, gist(text)) for label, text in details(change) if label != "repeat")
+    # That two processes died of the same signal does not make it the same failure.
+    alone = change.scenario if change.after and change.after.status == "crash" else None
+    return movement(change), told, alone, change.environment if change.kind == "not-measured" else None
+
+
+def _title(group: Sequence[Change]) -> str:
+    few = len(set(map(_scenario, group))) <= _MOST_NAMES
+    scenarios = listed((_scenario(each) if few else each.scenario for each in group), _MOST_NAMES)
+    places = listed(map(_place, group), _MOST_NAMES)
+    count = "" if few else f" ({counted(len(group), 'cell')})"
+    return f"{shortened(f'{scenarios} on {places}', 1000)}{count}: {movement(group[0])}"
+
+
+def _scenario(change: Change) -> str:
+    variant = " ".join(filter(None, (change.quantizer, change.device)))
+    return change.scenario + (f" ({variant})" if variant else "")
+
+
+def _place(change: Change) -> str:
+    provider = change.provider if change.provider != "cpu" else None
+    detail = ", ".join(filter(None, (provider, change.gpu)))
+    return change.environment + (f" ({detail})" if detail else "")
+
+
+def _verdict(cell: Cell | None) -> str:
+    if cell is None:
+        return "absent"
+    return f"{cell.status} at {cell.stage}" if cell.failed else word(cell)
+
+
+def _message(cell: Cell) -> str:
+    return shortened(unwrapped(cell.message) if cell.measured else f"{cell.status}: {cell.message}", _LONGEST)
+
+
+def _wrapped(text: str, first: str, width: int) -> list[str]:
+    return textwrap.wrap(
+        printable(text),
+        width,
+        initial_indent=first,
+        subsequent_indent="    ",
+        break_on_hyphens=False,
+        break_long_words=False,
+    )

@@ -1,0 +1,104 @@
+"""A night for a terminal, as a job's summary in Markdown, and as JUnit."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from trtmatrix.nightly.night import Newer, Night
+from trtmatrix.report import changes, grid, junit
+from trtmatrix.report.markdown import as_code, as_text
+from trtmatrix.report.text import listed, printable, shortened
+from trtmatrix.results.changes import Change
+
+SUMMARY = "summary.md"
+JUNIT = "changes.xml"
+
+# GitHub drops a summary of over 1 MiB whole.
+_MOST_BYTES = 1_000_000
+_ADVISORY = "They are not in the matrix, so what they break does not fail the nightly."
+
+
+def render(night: Night, width: int) -> str:
+    lines = []
+    for newer in night.newer:
+        lines.append(printable(_newer_title(newer)))
+        lines += [changes.render(newer.changes, width), ""] if newer.changes else []
+    lines = [f"Newer releases. {_ADVISORY}", *lines, "", "The matrix"] if lines else []
+    lines += [*map(printable, _troubles(night)), changes.render(night.changes, width)]
+    return "\n".join([*lines, _outcome(night)])
+
+
+def summary(night: Night) -> str:
+    lines = [f"# {_outcome(night)}", "", changes.tally(night.changes), ""]
+    lines += [f"- {as_text(text)}" for text in _troubles(night)]
+    lines += _sections(night.changes, "##")
+    lines += ["", "## Newer releases", "", _ADVISORY] if night.newer else []
+    for newer in night.newer:
+        lines += ["", f"### {as_text(_newer_title(newer))}", *_sections(newer.changes, "####")]
+    text = "\n".join([*lines, ""]).encode()
+    if len(text) > _MOST_BYTES:
+        text = text[: text.rindex(b"\n", 0, _MOST_BYTES)] + b"\n\nThe rest is in `changes.json`.\n"
+    return text.decode()
+
+
+def cases(night: Night) -> list[junit.Case]:
+    """One for each cell. A failure that was published already is what was expected, so it passes."""
+    found = {
+        cell.identity: replace(case, outcome="passed") if cell.measured else case
+        for cell in night.cells
+        for case in [junit.case_of(cell)]
+    }
+    found |= {change.identity: _case(change) for change in night.changes}
+    listing = [
+        replace(case, name=f"{case.name} on {gpu}") if gpu else case for (_, gpu), case in found.items()
+    ]
+    listing += [junit.Case(fault.job, "jobs", "error", fault.message) for fault in night.faults]
+    for newer in night.newer:
+        broken = newer.problem or any(change.kind == "regressed" for change in newer.changes)
+        told = changes.render(newer.changes, 110)
+        listing.append(
+            junit.Case(
+                newer.name, "newer releases", "skipped" if broken else "passed", _newer_title(newer), told
+            )
+        )
+    return listing
+
+
+def _case(change: Change) -> junit.Case:
+    cell = change.after or change.before
+    assert cell
+    outcomes: dict[str, junit.Outcome] = {"regressed": "failure", "not-measured": "error"}
+    message = f"{changes.HEADINGS[change.kind]}: {changes.movement(change)}"
+    text = "\n".join([message, *(f"{label}: {text}" for label, text in changes.details(change))])
+    return replace(
+        junit.case_of(cell), outcome=outcomes.get(change.kind, "passed"), message=message, text=text
+    )
+
+
+def _outcome(night: Night) -> str:
+    counts = grid.tally(night.cells) if night.cells else "no cells"
+    return f"The nightly {'failed' if night.exit_code else 'passed'} ({counts})"
+
+
+def _troubles(night: Night) -> Iterator[str]:
+    yield from (f"Job {fault.job}: {fault.message}" for fault in night.faults)
+    places: dict[str, list[str]] = {}
+    for cell in night.errors:
+        places.setdefault(cell.message, []).append(f"{cell.scenario} on {cell.environment}")
+    yield from (
+        f"Error in {listed(names, 3)}: {shortened(text, 400)}" for text, names in list(places.items())[:20]
+    )
+
+
+def _newer_title(newer: Newer) -> str:
+    if newer.problem:
+        return f"{newer.name} was not measured: {shortened(newer.problem, 400)}"
+    return f"{newer.name} against {newer.against}. {changes.tally(newer.changes)}"
+
+
+def _sections(found: Sequence[Change], level: str) -> Iterator[str]:
+    for heading, entries in changes.sections(found):
+        yield from ("", f"{level} {heading}", "")
+        for entry in entries:
+            yield f"- {as_code(entry.title)}"
+            for label, text in entry.details:
+                yield f"  - {label}: {as_text(text) if label in ('note', 'remedy') else as_code(text)}"

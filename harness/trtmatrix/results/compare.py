@@ -1,0 +1,98 @@
+"""How one cell differs from another. `docs/nightly.md` has the rules in words."""
+
+import re
+from difflib import SequenceMatcher
+
+from trtmatrix.results.cell import Cell
+from trtmatrix.results.changes import Kind
+from trtmatrix.results.gist import gist
+from trtmatrix.words import STAGES
+
+# An error has moved when it changes by this factor, and by this share of the limit for a warning.
+_FACTOR = 1.5
+_SHARE = 0.1
+_REWORDED = 0.8
+_LONGEST = 500
+_NUMBER = re.compile(r"[0-9][0-9.e+-]*")
+_TOLD = {"inputs", "status", "flaky", "operators", "versions", "image", "documented", "kept", "command"}
+
+
+def compare(before: Cell | None, after: Cell | None) -> Kind | None:
+    """None where nothing that matters has changed. A regression is only suspected at this point."""
+    if after is None or not after.measured or after.missed:
+        return "not-measured" if before and before.measured else None
+    if before is None or not before.measured:
+        return "new"
+    if after.flaky:
+        return None if before.flaky else "flaky"
+    if before.failed and after.failed and not before.flaky:
+        return _accuracy(before, after) if _same_failure(before, after) else "changed"
+    # A pass says nothing of the stages that it did not reach.
+    if after.failed:
+        return "regressed" if _depth(after) <= _depth(before) else "new"
+    if _depth(after) < _depth(before):
+        return "not-measured"
+    if before.failed:
+        return "flaky" if before.flaky else "fixed"
+    return "new" if _depth(after) > _depth(before) else _accuracy(before, after)
+
+
+def repeats(before: Cell, after: Cell) -> bool:
+    """Whether `after` has nothing to add but its date, host, log and the last digits of its numbers."""
+    if not before.inputs or any(getattr(before, name) != getattr(after, name) for name in _TOLD):
+        return False
+    if _remarks(before) != _remarks(after) or after.disagreeing:
+        return False
+    if not after.measured:
+        return (before.stage, before.message) == (after.stage, after.message)
+    return agree(before, after)
+
+
+def agree(one: Cell, other: Cell) -> bool:
+    """Whether two measurements give one verdict, whatever their marks."""
+    plain = {"flaky": False, "missed": None}
+    return compare(one.model_copy(update=plain), other.model_copy(update=plain)) is None
+
+
+def _depth(cell: Cell) -> int:
+    """Comparing the numbers counts as a step after `run`."""
+    reached = STAGES.index(cell.stage) if cell.stage else 0
+    return reached + (cell.stage == "run" and cell.accuracy is not None)
+
+
+def _same_failure(before: Cell, after: Cell) -> bool:
+    if (before.status, before.stage) != (after.status, after.stage):
+        return False
+    if before.operator and after.operator and before.operator != after.operator:
+        return False
+    # A cause that was read from a log cannot be set against one from the message alone.
+    causes = [cell.cause.id for cell in (before, after) if cell.cause and bool(before.log) == bool(after.log)]
+    if len(set(causes)) > 1:
+        return False
+    if before.status in ("timeout", "out-of-memory"):  # Their messages give the limit, which is the user's.
+        return True
+    if before.accuracy and after.accuracy:
+        return before.accuracy.output == after.accuracy.output
+    old, new = gist(before.message), gist(after.message)
+    if old == new:
+        return True
+    # Releases reword a message, or add a type to its list.
+    located = len(causes) == 2 and before.node is not None and before.node == after.node
+    return (
+        located
+        and before.versions != after.versions
+        and SequenceMatcher(None, old[:_LONGEST], new[:_LONGEST], autojunk=False).ratio() >= _REWORDED
+    )
+
+
+def _accuracy(before: Cell, after: Cell) -> Kind | None:
+    if before.accuracy is None or after.accuracy is None:
+        return None
+    least, most = sorted((before.accuracy.error, after.accuracy.error))
+    notable = most - least > _SHARE * min(before.accuracy.warn_above, after.accuracy.warn_above)
+    warned = bool(before.warning) != bool(after.warning)
+    return "accuracy" if notable and (warned or most >= _FACTOR * least) else None
+
+
+def _remarks(cell: Cell) -> list[str]:
+    return [_NUMBER.sub("", text) for text in (*cell.notes, cell.warning or "")]

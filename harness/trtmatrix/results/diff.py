@@ -1,0 +1,102 @@
+"""Pairs the cells of two runs, or of two environments, and lists how they differ."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from trtmatrix.errors import BadInput
+from trtmatrix.results.cell import Cell, Key
+from trtmatrix.results.changes import KINDS, Change
+from trtmatrix.results.compare import compare
+from trtmatrix.results.confirm import WAVERS
+from trtmatrix.results.store import by_key
+
+Pair = tuple[Cell | None, Cell | None]
+
+
+def diff(old: Iterable[Cell], new: Iterable[Cell]) -> list[Change]:
+    before, after = by_key(old), by_key(new)
+    return _changes(
+        pair for key in after | before for pair in _by_gpu(before.get(key, ()), after.get(key, ()))
+    )
+
+
+def diff_environments(old: Iterable[Cell], first: str, new: Iterable[Cell], second: str) -> list[Change]:
+    """Both are targets, or else both are quantizers."""
+    old, new = list(old), list(new)
+    for role in ("environment", "quantizer"):
+        before, after = _apart_from(role, first, old), _apart_from(role, second, new)
+        if before.keys() & after.keys():
+            return _changes(
+                pair for key in after | before for pair in _across(before.get(key, ()), after.get(key, ()))
+            )
+    raise BadInput(
+        f"{first} and {second} have no scenario on the same tool in common. Choose two releases of one tool."
+    )
+
+
+def ordered(changes: Iterable[Change]) -> list[Change]:
+    return sorted(changes, key=lambda change: KINDS.index(change.kind))
+
+
+def fails(changes: Iterable[Change], *, require_measured: bool) -> bool:
+    return any(
+        change.kind == "regressed" or (require_measured and change.kind == "not-measured")
+        for change in changes
+    )
+
+
+def _apart_from(role: str, name: str, cells: Iterable[Cell]) -> dict[Key, list[Cell]]:
+    groups = by_key(cell for cell in cells if getattr(cell, role) == name)
+    return {key._replace(**{role: ""}): group for key, group in groups.items()}
+
+
+def _across(old: Sequence[Cell], new: Sequence[Cell]) -> Iterable[Pair]:
+    """An upgrade may well come with another board."""
+    return [(old[0], new[0])] if len(old) == len(new) == 1 else _by_gpu(old, new)
+
+
+def _by_gpu(old: Sequence[Cell], new: Sequence[Cell]) -> Iterator[Pair]:
+    """Each GPU against itself. A cell that reached no GPU stands in where one side lacks its own."""
+    before, after = ({cell.gpu: cell for cell in cells} for cells in (old, new))
+    # What was built with no GPU is expected of any. The reverse would hide a GPU that has gone.
+    general, unreached = before.get(None), next((cell for cell in new if cell.for_any_gpu), None)
+    pairs = [
+        (before.get(gpu, general), after.get(gpu, unreached)) for gpu in after | before if gpu is not None
+    ]
+    yield from pairs
+    if None in after:
+        stood_in = any(cell is after[None] for _, cell in pairs)
+        if general or not stood_in:
+            yield general, after[None]
+    elif general and not general.for_any_gpu and not any(cell is general for cell, _ in pairs):
+        yield general, None
+
+
+def _changes(pairs: Iterable[Pair]) -> list[Change]:
+    return ordered(
+        Change.between(before, after, kind, _note(before, after))
+        for before, after in pairs
+        if (kind := compare(before, after))
+    )
+
+
+def _note(before: Cell | None, after: Cell | None) -> str:
+    if not (before and after and before.measured and after.measured) or after.missed:
+        return ""
+    old, new = _versions(before), _versions(after)
+    moved = [
+        f"{tool} went from {old[tool]} to {new[tool]}."
+        for tool in old
+        if new.get(tool, old[tool]) != old[tool]
+    ]
+    if not moved and before.inputs != after.inputs:
+        moved.append("The model, its options or a lock changed.")
+    moved += [note for note in after.notes if note.startswith(WAVERS)]
+    if before.gpu != after.gpu and not (before.for_any_gpu or after.for_any_gpu):
+        moved.append(f"Before, it was measured with {before.gpu or 'no GPU'}.")
+    return " ".join(moved)
+
+
+def _versions(cell: Cell) -> dict[str, str]:
+    quantizer = cell.prepared_by.versions if cell.prepared_by else {}
+    found = {cell.tool: cell.versions.get(cell.tool), "modelopt": quantizer.get("modelopt")}
+    return {tool: version for tool, version in found.items() if version}

@@ -1,0 +1,70 @@
+"""Joins the cells of several hosts. The order of the folders makes no difference."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from trtmatrix.results.cell import Cell
+from trtmatrix.results.compare import agree
+from trtmatrix.results.store import by_key
+
+_NOTE = "Other results disagree:"
+
+
+def merge(folders: Iterable[Sequence[Cell]]) -> list[Cell]:
+    # The fullest folder gives the order, which is then the matrix's.
+    ranked = sorted(folders, key=lambda cells: (-len(cells), [str(cell.key) for cell in cells]))
+    groups = by_key(each for cells in ranked for cell in cells for each in _unpacked(cell))
+    scenarios = {name: index for index, name in enumerate(dict.fromkeys(key.scenario for key in groups))}
+    return [
+        cell
+        for key in sorted(groups, key=lambda key: scenarios[key.scenario])
+        for cell in _of_key(groups[key])
+    ]
+
+
+def _unpacked(cell: Cell) -> Iterator[Cell]:
+    notes = tuple(note for note in cell.notes if not note.startswith(_NOTE))
+    yield cell.model_copy(update={"disagreeing": (), "notes": notes}) if cell.disagreeing else cell
+    yield from cell.disagreeing
+
+
+def _of_key(cells: Sequence[Cell]) -> Iterator[Cell]:
+    """One for each GPU. A host that could not measure gives way to one that did."""
+    if any(cell.measured for cell in cells):
+        cells = [cell for cell in cells if cell.measured or cell.gpu]
+    for gpu in sorted({cell.gpu for cell in cells}, key=lambda gpu: gpu or ""):
+        rivals = [cell for cell in cells if cell.gpu == gpu]
+        if measured := [cell for cell in rivals if cell.measured]:
+            yield _settled(measured)
+        else:
+            yield max(rivals, key=lambda cell: (cell.status == "error", bool(cell.versions), _recency(cell)))
+
+
+def _settled(cells: Sequence[Cell]) -> Cell:
+    """Of each host's latest word on the latest inputs, a failure goes first: no regression is lost."""
+    if len(cells) == 1:
+        return cells[0]
+    newest_first = sorted(cells, key=_recency, reverse=True)
+    latest = {cell.host: cell for cell in reversed(newest_first) if cell.inputs == newest_first[0].inputs}
+    chosen = max(latest.values(), key=lambda cell: (cell.failed and not cell.flaky, _recency(cell)))
+    others: list[Cell] = []
+    for cell in newest_first:
+        if not agree(chosen, cell) and not any(
+            each.host == cell.host and agree(each, cell) for each in others
+        ):
+            others.append(cell)
+    # Another host's pass must not make a steady failure look flaky.
+    flaky = chosen.flaky or (not chosen.failed and any(cell.flaky for cell in latest.values()))
+    notes = (*chosen.notes, *(f"{_NOTE} {verdict_with_origin(cell)}." for cell in others))
+    return chosen.model_copy(update={"disagreeing": tuple(others), "notes": notes, "flaky": flaky})
+
+
+def verdict_with_origin(cell: Cell) -> str:
+    host = ", ".join(filter(None, (cell.host.cpu, cell.host.gpu))) if cell.host else "an unknown host"
+    error = f" (error {cell.accuracy.error:g})" if cell.accuracy else ""
+    day = f", {cell.date[:10]}" if cell.date else ""
+    return f"{cell.status} at {cell.stage}{error} in {cell.environment} on {host}{day}"
+
+
+def _recency(cell: Cell) -> tuple[str, bool, bool, str]:
+    """The cell's text breaks ties, which the order of the folders must not."""
+    return cell.date or "", not cell.missed, cell.confirmed, cell.model_dump_json()
