@@ -6,6 +6,7 @@ from trtmatrix.execution.cache import Cache
 from trtmatrix.execution.host import Machine
 from trtmatrix.execution.pool import Pool
 from trtmatrix.execution.runner import Runner
+from trtmatrix.execution.scheduler import Finished
 from trtmatrix.execution.step import Limits, Step
 from trtmatrix.execution.workplace import open_workplace
 from trtmatrix.models.read import read_model
@@ -40,6 +41,7 @@ def met(tmp_path, gpus, on_gpu, seconds):
         threading.Barrier(2, timeout=seconds),
         read_model(save(adder(), tmp_path / "m.onnx"), tmp_path),
     )
+    finished = Finished()
     with (
         open_workplace(tmp_path, print) as workplace,
         closing(Pool(Cache(tmp_path), workplace, 2, Limits(9, 9))) as pool,
@@ -47,8 +49,8 @@ def met(tmp_path, gpus, on_gpu, seconds):
         for gpu in gpus:
             machine = Machine(os="", machine="", cpu="", features=None, memory=1, gpu_id=gpu)
             runner = Runner("it", machine, "", {}, "", lambda *_: Meeting(barrier))
-            pool.submit(gpu, runner, Step(None, "tensorrt", "measure", model, {}, gpu=on_gpu))
-        return {pool.finished.get()[1].status for _ in gpus} == {"pass"}
+            pool.submit(gpu, runner, Step(None, "tensorrt", "measure", model, {}, gpu=on_gpu), finished)
+        return {finished.get()[1].status for _ in gpus} == {"pass"}
 
 
 def test_one_build_at_a_time_on_each_gpu(tmp_path):

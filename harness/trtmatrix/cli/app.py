@@ -19,8 +19,10 @@ from trtmatrix.cli import (
     merge,
     nightly,
     run,
+    scheduler,
     schema,
     shell,
+    worker,
 )
 
 app = typer.Typer(
@@ -41,6 +43,8 @@ app.command("init")(init.command)
 app.command("diff")(diff.command)
 app.command("merge")(merge.command)
 app.command("nightly")(nightly.command)
+app.command("scheduler")(scheduler.command)
+app.command("worker")(worker.command)
 app.command("lock")(lock.command)
 app.command("images")(images.command)
 app.command("shell")(shell.command)

@@ -4,33 +4,44 @@ import inspect
 import math
 from collections.abc import Callable
 from functools import wraps
-from typing import TYPE_CHECKING, Annotated, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+import typer
 
 from trtmatrix import places
-from trtmatrix.cli.options import Base, Many, Mirrors, RunnerKind, option, read_placement
+from trtmatrix.cli.options import Base, Jobs, Many, Mirrors, RunnerKind, option, read_placement
 from trtmatrix.errors import BadInput
 from trtmatrix.words import HOST
 
 if TYPE_CHECKING:
     from trtmatrix.cli.overrides import Overrides
+    from trtmatrix.execution.cluster.access import Access
     from trtmatrix.execution.session import Settings
     from trtmatrix.matrix.plan import Selection
 
-Command = Callable[..., None]
+Read = TypeVar("Read")
+Reach = Callable[[str], "Access"]
+Address = Annotated[
+    str,
+    typer.Argument(
+        metavar="[ADDRESS]", help="The scheduler's; 127.0.0.1:8786 by default.", show_default=False
+    ),
+]
 
 
-def with_groups(**groups: Callable[..., object]) -> Callable[[Command], Command]:
+def with_groups(**groups: Callable[..., object]) -> Callable[[Callable[..., Read]], Callable[..., Read]]:
     """Gives a command each group's options in place of the parameter that takes the group's result."""
     members = {name: inspect.signature(group).parameters for name, group in groups.items()}
 
-    def decorate(command: Command) -> Command:
+    def decorate(command: Callable[..., Read]) -> Callable[..., Read]:
         @wraps(command)
-        def spread(**given: Any) -> None:
+        def spread(**given: Any) -> Read:
             read = {
                 name: group(**{key: given.pop(key) for key in members[name]})
                 for name, group in groups.items()
             }
-            command(**given, **read)
+            return command(**given, **read)
 
         parameters = [
             each.replace(kind=each.KEYWORD_ONLY)
@@ -181,13 +192,42 @@ def model_options(
     )
 
 
+def tls_options(
+    certificate: Annotated[
+        Path | None,
+        option("--tls-cert", value="FILE", envvar="TRTMATRIX_TLS_CERT", help="This host's, for the cluster."),
+    ] = None,
+    key: Annotated[
+        Path | None, option("--tls-key", value="FILE", envvar="TRTMATRIX_TLS_KEY", help="Its private key.")
+    ] = None,
+    authority: Annotated[
+        Path | None,
+        option(
+            "--tls-ca-file",
+            value="FILE",
+            envvar="TRTMATRIX_TLS_CA_FILE",
+            help="What signed the cluster's certificates. By default --tls-cert.",
+        ),
+    ] = None,
+    waived: Annotated[
+        bool, option("--no-tls", help="Accept plain TCP, by which anyone on the network can run code.")
+    ] = False,
+) -> Reach:
+    def reach(address: str) -> "Access":
+        from trtmatrix.execution.cluster.access import read_access, read_certificates
+
+        return read_access(address, read_certificates(authority, certificate, key), waived=waived)
+
+    return reach
+
+
+@with_groups(reach=tls_options)
 def running_options(
+    *,
     runner: RunnerKind = "auto",
     base: Base = None,
     mirrors: Mirrors = None,
-    jobs: Annotated[
-        int | None, option("--jobs", "-j", value="N", min=1, max=256, help="Steps at a time.")
-    ] = None,
+    jobs: Jobs = None,
     timeout: Annotated[
         float, option("--timeout", value="SECONDS", help="For one stage. By default an hour.")
     ] = 3600,
@@ -196,6 +236,11 @@ def running_options(
         option("--memory", value="SIZE", help="For one job, such as 8G. By default 80% of the host's."),
     ] = None,
     no_cache: Annotated[bool, option("--no-cache", help="Measure again.")] = False,
+    scheduler: Annotated[
+        str | None,
+        option("--scheduler", value="ADDRESS", help="Measure on the workers of this Dask cluster."),
+    ] = None,
+    reach: Reach,
 ) -> "Settings":
     from trtmatrix.execution.host import default_jobs
     from trtmatrix.execution.session import Settings
@@ -208,7 +253,10 @@ def running_options(
     if memory is not None and not 1 << 20 <= size_in_bytes(memory) < 1 << 50:
         raise BadInput(f'--memory takes a size with its unit, such as 8G, not "{memory}".')
     limits = Limits(timeout, size_in_bytes(memory) if memory else None)
-    return Settings(places.cache_folder(), jobs or default_jobs(), limits, placement, reuse=not no_cache)
+    cluster = None if scheduler is None else reach(scheduler)
+    return Settings(
+        places.cache_folder(), jobs or default_jobs(), limits, placement, reuse=not no_cache, cluster=cluster
+    )
 
 
 def _joined(parts: Many) -> str | None:

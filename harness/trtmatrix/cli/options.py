@@ -45,6 +45,7 @@ Mirrors = Annotated[
         help="Pull from there instead: nvcr.io=registry.lan/nvcr.",
     ),
 ]
+Jobs = Annotated[int | None, option("--jobs", "-j", value="N", min=1, max=256, help="Steps at a time.")]
 Json = Annotated[bool, option("--json", help="Print one JSON document instead.")]
 
 

@@ -25,6 +25,7 @@ class Probe:
     def __init__(self, runner: Runner, tool: Tool, limits: Limits, workplace: Workplace) -> None:
         self._runner, self._seconds, self._workplace = runner, limits.seconds, workplace
         self._memory = limits.memory or runner.machine.memory * 4 // 5
+        assert runner.connect
         self._link = runner.connect(tool, self._memory)
         try:
             self._versions = self._greeting(tool)

@@ -2,13 +2,13 @@
 
 import threading
 from collections import Counter, deque
-from contextlib import nullcontext
-from queue import SimpleQueue
+from contextlib import ExitStack, nullcontext, suppress
 
 from trtmatrix.errors import Failure
 from trtmatrix.execution.cache import Cache
 from trtmatrix.execution.client import Probe
 from trtmatrix.execution.runner import ProbeLost, Runner
+from trtmatrix.execution.scheduler import Finished
 from trtmatrix.execution.step import Limits, Outcome, Step
 from trtmatrix.execution.workplace import Stopped, Workplace
 from trtmatrix.words import Tool
@@ -16,27 +16,27 @@ from trtmatrix.words import Tool
 # The steps that one probe can do.
 Lane = tuple[Runner, Tool]
 
+CHANGED = "one of its files changed during the run. Run it again."
+
 
 class Pool:
     def __init__(self, cache: Cache, workplace: Workplace, jobs: int, limits: Limits) -> None:
-        self.finished: SimpleQueue[tuple[str, Outcome | Exception]] = SimpleQueue()
-        self._cache, self._workplace, self._jobs, self._limits = cache, workplace, jobs, limits
+        self._cache, self._workplace, self._jobs, self.limits = cache, workplace, jobs, limits
         self._taken_gpus: set[str | None] = set()
-        self._waiting: dict[Lane, deque[tuple[str, Step]]] = {}
+        self._waiting: dict[Lane, deque[tuple[str, Step, Finished]]] = {}
         self._busy: Counter[Lane] = Counter()
         self._idle: Counter[Lane | None] = Counter()
         self._broken: dict[Lane, Failure] = {}
         self._threads: list[threading.Thread] = []
         self._change = threading.Condition()
 
-    def submit(self, key: str, runner: Runner, step: Step) -> None:
-        """Its outcome will appear in `finished`, under the key."""
+    def submit(self, key: str, runner: Runner, step: Step, finished: Finished) -> None:
         with self._change:
-            self._waiting.setdefault((runner, step.tool), deque()).append((key, step))
+            self._waiting.setdefault((runner, step.tool), deque()).append((key, step, finished))
             self._change.notify_all()
-        if len(self._threads) < self._jobs:
-            self._threads.append(threading.Thread(target=self._serve, daemon=True))
-            self._threads[-1].start()
+            if len(self._threads) < self._jobs:
+                self._threads.append(threading.Thread(target=self._serve, daemon=True))
+                self._threads[-1].start()
 
     def close(self) -> None:
         self._workplace.stop()
@@ -47,27 +47,28 @@ class Pool:
 
     def _serve(self) -> None:
         warm: dict[Lane, Probe] = {}
-        try:
+        with suppress(Stopped), ExitStack() as cleaning:
+            cleaning.callback(_cool, warm)
             while True:
-                lane, key, step = self._take(next(iter(warm), None))
+                lane, key, step, finished = self._take(next(iter(warm), None))
                 # Builds that share a GPU spoil each other's timing and memory, whichever run they belong to.
                 gpu = _gpu(lane, step)
-                with self._workplace.exclusively(f"gpu-{gpu}") if gpu else nullcontext():
-                    outcome = self._do(lane, key, step, warm)
+                outcome: Outcome | Exception
+                try:
+                    with self._workplace.exclusively(f"gpu-{gpu}") if gpu else nullcontext():
+                        outcome = self._do(lane, key, step, warm)
+                except Stopped:
+                    raise
+                except Exception as error:  # Our own bug, which the main thread raises.
+                    outcome = error
                 with self._change:
                     self._busy[lane] -= 1
                     if gpu:
                         self._taken_gpus.remove(gpu)
                         self._change.notify_all()
-                self.finished.put((key, outcome))
-        except Stopped:
-            pass
-        except Exception as error:  # Our own bug, which the main thread raises.
-            self.finished.put(("", error))
-        finally:
-            _cool(warm)
+                finished.put((key, outcome))
 
-    def _take(self, current: Lane | None) -> tuple[Lane, str, Step]:
+    def _take(self, current: Lane | None) -> tuple[Lane, str, Step, Finished]:
         def urgency(lane: Lane) -> tuple[bool, bool, bool]:
             # Loading a tool is dear, so a probe is kept while it has work. Made models unlock more steps.
             return lane == current, not self._busy[lane], self._waiting[lane][0][1].action != "measure"
@@ -88,12 +89,12 @@ class Pool:
             if self._workplace.stopped:
                 raise Stopped
             lane = max(free(), key=urgency)
-            key, step = self._waiting[lane].popleft()
+            key, step, finished = self._waiting[lane].popleft()
             if not self._waiting[lane]:
                 del self._waiting[lane]
             self._busy[lane] += 1
             self._taken_gpus |= {_gpu(lane, step)} - {None}
-            return lane, key, step
+            return lane, key, step, finished
 
     def _do(self, lane: Lane, key: str, step: Step, warm: dict[Lane, Probe]) -> Outcome:
         try:
@@ -103,9 +104,7 @@ class Pool:
                 _cool(warm)
                 outcome = self._probe(lane, warm).do(step, self._cache)
             if step.changed():
-                return Outcome(
-                    status="error", message="one of its files changed during the run. Run it again."
-                )
+                return Outcome(status="error", message=CHANGED)
             self._cache.remember(key, outcome)
         except (Failure, OSError) as error:
             if self._workplace.stopped:
@@ -120,7 +119,7 @@ class Pool:
         if lane not in warm:
             _cool(warm)
             try:
-                warm[lane] = Probe(*lane, self._limits, self._workplace)
+                warm[lane] = Probe(*lane, self.limits, self._workplace)
             except ProbeLost:
                 raise
             except Failure as failure:

@@ -66,8 +66,8 @@ class Runner:
     """The versions that the probe must find."""
     repair: str
     """What to do if it finds others."""
-    connect: Callable[[Tool, int], Link]
-    """Starts a probe for a tool, given the bytes of memory that a job may use."""
+    connect: Callable[[Tool, int], Link] | None
+    """Starts a probe for a tool, given the bytes of memory that a job may use. None where a worker does."""
     image: str | None = None
 
     @cached_property

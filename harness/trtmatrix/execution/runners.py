@@ -34,21 +34,22 @@ class Placement:
 
 class Runners:
     def __init__(self, placement: Placement, targets: Collection[Declared], workplace: Workplace) -> None:
-        self._placement, self._targets, self.workplace = placement, targets, workplace
+        self.placement, self.targets, self.workplace = placement, targets, workplace
         self._locks: dict[Declared, Lock | HostFault] = {}
+        self._contents: dict[Declared, list[object]] = {}
         self._opened: dict[Declared, Runner | Outcome] = {}
 
     @cached_property
     def fleet(self) -> "Fleet":
         from trtmatrix.execution.containers.fleet import Fleet  # Most runs need not import docker.
 
-        return Fleet(self._placement.mirrors, self.workplace, insisted=self._placement.runner == "docker")
+        return Fleet(self.placement.mirrors, self.workplace, insisted=self.placement.runner == "docker")
 
     def in_docker(self, environment: Declared) -> bool:
-        if environment.interpreter or self._placement.runner != "auto":
-            return self._placement.runner == "docker" and not environment.interpreter
+        if environment.interpreter or self.placement.runner != "auto":
+            return self.placement.runner == "docker" and not environment.interpreter
         return environment.spec.needs_docker or (
-            self._placement.base is not None and environment in self._targets
+            self.placement.base is not None and environment in self.targets
         )
 
     def lock(self, environment: Declared) -> Lock | None:
@@ -59,6 +60,11 @@ class Runners:
 
     def contents(self, environment: Declared) -> list[object]:
         """What it is pinned to hold, whichever host or runner is asked for it."""
+        if environment not in self._contents:
+            self._contents[environment] = self._pinned_contents(environment)
+        return self._contents[environment]
+
+    def _pinned_contents(self, environment: Declared) -> list[object]:
         lock, spec = self.lock(environment), environment.spec
         if lock is None:
             return [environment.observed]
@@ -73,12 +79,12 @@ class Runners:
 
     def image(self, environment: Declared) -> Image:
         # Another base is for the targets, and for the environments of their platform that serve them.
-        swapped = any(each.spec.platform == environment.spec.platform for each in self._targets)
+        swapped = any(each.spec.platform == environment.spec.platform for each in self.targets)
         return Image(
             environment.name,
             environment.spec,
             self._lock(environment),
-            self._placement.base if swapped else None,
+            self.placement.base if swapped else None,
         )
 
     def check(self, environment: Declared) -> None:
@@ -100,19 +106,14 @@ class Runners:
     def open(self, environment: Declared) -> Runner | Outcome:
         """An outcome in place of a runner says why it cannot run."""
         if environment not in self._opened:
-            try:
-                self._opened[environment] = self._open(environment)
-            except Obstacle as obstacle:
-                self._opened[environment] = Outcome(status="skipped", message=str(obstacle))
-            except HostFault as fault:
-                self._opened[environment] = Outcome(status="error", message=str(fault))
+            self._opened[environment] = runner_or_reason(lambda: self._open(environment))
         return self._opened[environment]
 
     def close(self) -> None:
         if "fleet" in vars(self):
             self.fleet.close()
 
-    def _open(self, environment: Declared) -> Runner:
+    def _open(self, environment: Declared) -> Runner | Outcome:
         self.check(environment)
         if environment.interpreter:
             return host_runner(environment, self.workplace)
@@ -129,6 +130,15 @@ class Runners:
         if isinstance(lock := self._locks[environment], HostFault):
             raise lock.with_traceback(None)
         return lock
+
+
+def runner_or_reason(opener: Callable[[], Runner | Outcome]) -> Runner | Outcome:
+    try:
+        return opener()
+    except Obstacle as obstacle:
+        return Outcome(status="skipped", message=str(obstacle))
+    except HostFault as fault:
+        return Outcome(status="error", message=str(fault))
 
 
 @contextmanager

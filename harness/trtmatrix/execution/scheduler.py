@@ -1,10 +1,10 @@
-"""Drives every cell's steps through the cache and the pool. Equal steps are done once."""
+"""Drives every cell's steps through the cache and an executor. Equal steps are done once."""
 
 from collections.abc import Callable, Generator, Iterable
-from typing import TypeVar
+from queue import SimpleQueue
+from typing import Protocol, TypeVar
 
 from trtmatrix.execution.cache import Cache
-from trtmatrix.execution.pool import Pool
 from trtmatrix.execution.runner import Runner
 from trtmatrix.execution.step import Outcome, Step
 from trtmatrix.matrix.load import Declared
@@ -12,16 +12,25 @@ from trtmatrix.matrix.load import Declared
 Result = TypeVar("Result")
 Work = Generator[Step, Outcome, Result]
 """Yields a step, is sent its outcome, and so on until it returns."""
+Finished = SimpleQueue[tuple[str, Outcome | Exception]]
+
+
+class Executor(Protocol):
+    """This machine's pool of probes, or a cluster."""
+
+    def submit(self, key: str, runner: Runner, step: Step, finished: Finished) -> None:
+        """The outcome, or our own bug, will appear in `finished` under the key."""
 
 
 def schedule(
     works: Iterable[Work[Result]],
     runner_of: Callable[[Declared], Runner | Outcome],
-    pool: Pool,
+    executor: Executor,
     cache: Cache | None,
     done: Callable[[Result], None],
 ) -> None:
     """An outcome in place of a runner says why it cannot run. With no cache, all is measured."""
+    finished = Finished()
     known: dict[str, Outcome] = {}
     waiting: dict[str, list[Work[Result]]] = {}
 
@@ -43,14 +52,14 @@ def schedule(
             outcome = known.get(key) or (cache.recall(key) if cache else None)
             if outcome is None:
                 waiting[key] = [work]
-                pool.submit(key, runner, step)
+                executor.submit(key, runner, step, finished)
                 return
             known[key] = outcome
 
     for work in works:
         advance(work, None)
     while waiting:
-        key, outcome = pool.finished.get()
+        key, outcome = finished.get()
         if isinstance(outcome, Exception):
             raise outcome
         known[key] = outcome

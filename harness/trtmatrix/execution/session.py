@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from trtmatrix.errors import Failure
 from trtmatrix.execution.cache import Cache
@@ -11,12 +12,15 @@ from trtmatrix.execution.keep import Keeper
 from trtmatrix.execution.measure import Context, measure, preparer
 from trtmatrix.execution.pool import Pool
 from trtmatrix.execution.runners import Placement, open_runners
-from trtmatrix.execution.scheduler import Result, Work, schedule
+from trtmatrix.execution.scheduler import Executor, Result, Work, schedule
 from trtmatrix.execution.step import Limits
 from trtmatrix.matrix.load import Declared, Matrix
 from trtmatrix.matrix.plan import Planned
 from trtmatrix.models.prepare import Ready
 from trtmatrix.results.cell import Cell
+
+if TYPE_CHECKING:
+    from trtmatrix.execution.cluster.access import Access
 
 
 @dataclass(frozen=True)
@@ -27,13 +31,14 @@ class Settings:
     placement: Placement
     reuse: bool
     keep: Path | None = None
+    cluster: "Access | None" = None
 
 
 class Session:
     """Its probes stay warm from one round of cells to the next."""
 
-    def __init__(self, context: Context, pool: Pool, *, reuse: bool) -> None:
-        self.context, self._pool, self._reuse = context, pool, reuse
+    def __init__(self, context: Context, executor: Executor, *, reuse: bool) -> None:
+        self.context, self._executor, self._reuse = context, executor, reuse
 
     def measure(self, wanted: Sequence[tuple[Planned, Ready]], done: Callable[[Cell], None]) -> None:
         """Hands each cell to `done` as it ends, so that an interruption loses none."""
@@ -48,7 +53,7 @@ class Session:
     def drive(self, works: Iterable[Work[Result]], done: Callable[[Result], None]) -> None:
         """For work that is not a whole cell."""
         cache = self.context.cache if self._reuse else None
-        schedule(works, self.context.runners.open, self._pool, cache, done)
+        schedule(works, self.context.runners.open, self._executor, cache, done)
 
 
 @contextmanager
@@ -61,7 +66,15 @@ def open_session(
         open_runners(settings.placement, targets, settings.cache, say) as runners,
         closing(Pool(cache, runners.workplace, settings.jobs, settings.limits)) as pool,
     ):
-        yield Session(Context(matrix, runners, cache, keeper), pool, reuse=settings.reuse)
+        if settings.cluster is None:
+            yield Session(Context(matrix, runners, cache, keeper), pool, reuse=settings.reuse)
+            return
+        from trtmatrix.execution.cluster.runners import open_lab  # Dask is an extra.
+
+        with open_lab(settings.cluster, runners, pool, cache, reuse=settings.reuse) as (runners, dispatch):
+            # Asked for later, the reference would wait behind the workers' pulls.
+            runners.announce([matrix.reference])
+            yield Session(Context(matrix, runners, cache, keeper), dispatch, reuse=settings.reuse)
 
 
 def run_plan(

@@ -1,0 +1,94 @@
+"""Where a cluster is and how it is reached. Whoever can connect to Dask can run code on all of it."""
+
+import importlib.util
+import ipaddress
+import ssl
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from trtmatrix.errors import BadInput
+
+LOOPBACK = "127.0.0.1"
+
+_PORT = 8786
+
+
+@dataclass(frozen=True)
+class Certificates:
+    authority: Path
+    certificate: Path
+    key: Path
+
+
+@dataclass(frozen=True)
+class Access:
+    host: str
+    port: int
+    tls: Certificates | None
+    waived: bool = False
+    """The user has accepted plain TCP beyond loopback."""
+
+    @property
+    def scheme(self) -> str:
+        return "tls" if self.tls else "tcp"
+
+    @property
+    def address(self) -> str:
+        return f"{self.scheme}://{f'[{self.host}]' if ':' in self.host else self.host}:{self.port}"
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def read_certificates(
+    authority: Path | None, certificate: Path | None, key: Path | None
+) -> Certificates | None:
+    """A certificate with no authority vouches for itself, and one with no key file holds its key."""
+    if certificate is None:
+        if authority or key:
+            raise BadInput("--tls-ca-file and --tls-key need --tls-cert.")
+        return None
+    found = Certificates(*((file or certificate).expanduser() for file in (authority, certificate, key)))
+    for file in (found.authority, found.certificate, found.key):
+        if not file.is_file():
+            raise BadInput(f"{file} is not a file. TLS needs a certificate and its key, as PEM files.")
+    try:
+        # An empty password, since OpenSSL would otherwise wait for one to be typed.
+        ssl.create_default_context(cafile=found.authority).load_cert_chain(found.certificate, found.key, "")
+    except OSError as error:
+        files = ", ".join(dict.fromkeys(map(str, (found.authority, found.certificate, found.key))))
+        raise BadInput(
+            f"{files}: TLS needs PEM certificates and the matching key, with no password ({error.strerror})."
+        ) from error
+    return found
+
+
+def read_access(text: str, tls: Certificates | None, *, waived: bool) -> Access:
+    """`text` is [tcp://|tls://][HOST][:PORT], or a port alone."""
+    typed = text.strip().lower()
+    typed = f":{typed}" if typed.isdecimal() else typed
+    try:
+        url = urlsplit(typed if "://" in typed else f"//{typed}")
+        host, port = url.hostname or LOOPBACK, _PORT if url.port is None else url.port
+        plain = not (url.path.strip("/") or url.query or url.fragment or "@" in url.netloc or " " in host)
+        if not plain or url.scheme not in ("", "tcp", "tls"):
+            raise ValueError(typed)
+    except ValueError:
+        raise BadInput(f'"{text}" is not an address. Write one such as lab-server:{_PORT}.') from None
+    if tls and (waived or url.scheme == "tcp"):
+        raise BadInput(f"--tls-cert contradicts {'--no-tls' if waived else 'tcp://'}. Keep one.")
+    if not tls and url.scheme == "tls":
+        raise BadInput(f"{text} needs a certificate. Give --tls-cert and --tls-key.")
+    if not (tls or waived or is_loopback(host)):
+        raise BadInput(
+            f"{host} is beyond loopback, where plain TCP lets anyone on the network run code on the cluster."
+            " Give --tls-cert and --tls-key, or accept that with --no-tls."
+        )
+    if importlib.util.find_spec("distributed") is None:
+        raise BadInput('a cluster needs Dask. Install it with `pip install "trtmatrix[cluster]"`.')
+    return Access(host, port, tls, waived)

@@ -1,0 +1,106 @@
+"""The scheduler's and a worker's process."""
+
+import asyncio
+import os
+import platform
+import signal
+import socket
+import tempfile
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from distributed import Scheduler, SchedulerPlugin, Worker
+from distributed.comm.addressing import unparse_host_port
+
+from trtmatrix.errors import HostFault
+from trtmatrix.execution.cluster.access import LOOPBACK, Access
+from trtmatrix.execution.cluster.dask_setup import set_up, unreachable
+from trtmatrix.execution.cluster.desk import Desk
+from trtmatrix.execution.cluster.messages import BADGE, release
+from trtmatrix.execution.host import this_machine
+from trtmatrix.report.text import counted
+
+Say = Callable[[str], None]
+
+_NO_WEB = f"{LOOPBACK}:0"
+
+
+class _Doorbook(SchedulerPlugin):
+    def __init__(self, say: Say) -> None:
+        self._say = say
+        self._names: dict[str, object] = {}
+
+    def add_worker(self, scheduler: Scheduler, worker: str) -> None:
+        self._names[worker] = scheduler.workers[worker].name
+        self._say(f"{self._names[worker]} joined")
+
+    def remove_worker(self, scheduler: Scheduler, worker: str, **_: object) -> None:
+        self._say(f"{self._names.pop(worker, worker)} left")
+
+
+async def schedule_for(access: Access, say: Say) -> None:
+    security = set_up(access)
+    scheduler = Scheduler(
+        host=access.address, security=security, dashboard_address=_NO_WEB, plugins=[_Doorbook(say)]
+    )
+    try:
+        await scheduler
+    except (OSError, RuntimeError) as error:
+        raise HostFault(f"cannot listen at {access.address}: {error.__cause__ or error}") from error
+    say(f"Scheduler at {scheduler.address}")
+    await _serve(scheduler)
+
+
+async def work_for(
+    access: Access, cache: Path, jobs: int, mirrors: Mapping[str, str], patience: float, say: Say
+) -> None:
+    """Waits `patience` seconds for the scheduler, and ends when that goes."""
+    security, machine, badge = set_up(access), this_machine(), {"release": release(), "jobs": jobs}
+    name = f"{platform.node()}-{os.getpid()}"
+    with tempfile.TemporaryDirectory() as folder:
+        worker = Worker(
+            access.address,
+            security=security,
+            # Left to itself, a worker listens on every interface, even for a scheduler on loopback.
+            host=f"{access.scheme}://{unparse_host_port(_facing(access))}",
+            name=name,
+            nthreads=jobs + 1,  # One answers for environments while the others measure.
+            plugins=(Desk(cache, jobs, mirrors, say),),
+            startup_information={BADGE: lambda _: badge},
+            dashboard_address=_NO_WEB,
+            local_directory=folder,
+            memory_limit=0,  # Tools run in processes of their own, under the run's --memory.
+            death_timeout=patience,
+        )
+        try:
+            await worker
+        except (OSError, RuntimeError, asyncio.TimeoutError) as error:
+            raise unreachable(access, error) from error
+        has = filter(None, (machine.machine, machine.l4t and f"L4T {machine.l4t}", machine.gpu or "no GPU"))
+        say(f"{name} joined {access.address}: {', '.join(has)}, {counted(jobs, 'job')}")
+        await _serve(worker)
+    raise HostFault(f"the scheduler at {access.address} has gone, or has let this worker go.")
+
+
+def _facing(access: Access) -> str:
+    """This host's address on the way to the scheduler."""
+    try:
+        family, kind, *_, there = socket.getaddrinfo(access.host, access.port, type=socket.SOCK_DGRAM)[0]
+        with socket.socket(family, kind) as route:
+            route.connect(there)  # Nothing is sent.
+            return str(route.getsockname()[0])
+    except OSError as error:
+        raise unreachable(access, error) from error
+
+
+async def _serve(node: Scheduler | Worker) -> None:
+    """Raises KeyboardInterrupt, once the node is closed, if a signal ended it."""
+    asked = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            asyncio.get_running_loop().add_signal_handler(number, asked.set)
+    endings = [asyncio.create_task(asked.wait()), asyncio.create_task(node.finished())]  # type: ignore[no-untyped-call]
+    await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
+    await node.close()
+    if asked.is_set():
+        raise KeyboardInterrupt

@@ -1,0 +1,72 @@
+"""Moves models and files between caches, a piece at a time, so that neither side holds one in memory."""
+
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from trtmatrix.errors import BadInput, HostFault
+from trtmatrix.execution.cache import Cache
+from trtmatrix.execution.cluster.messages import Content
+from trtmatrix.models.model import Model
+from trtmatrix.models.read import remembered_digest
+from trtmatrix.probe import job
+
+Files = Mapping[str, Path]
+"""By their names in a draft folder."""
+
+_PIECE = 4 << 20
+_SINGLE = "file"
+
+
+class Piece(NamedTuple):
+    name: str
+    data: bytes
+    last: bool
+
+
+def files_of(source: Model | Path) -> Files:
+    if isinstance(source, Path):
+        return {_SINGLE: source}
+    beside = {str(Path(job.MODEL).parent / name): source.path.parent / name for name in source.external}
+    return {job.MODEL: source.path} | beside
+
+
+def stored(content: Content, cache: Cache) -> Model | Path | None:
+    """None where the cache lacks it, or has it damaged."""
+    try:
+        if content.kind == "model":
+            model = cache.model(content.digest)
+            return model if model.digest == content.digest else None
+        file = cache.file(content.digest)
+        return file if remembered_digest(file, cache.folder) == content.digest else None
+    except (OSError, BadInput):
+        return None
+
+
+def piece(files: Files, index: int) -> Piece:
+    for number, (name, path) in enumerate(files.items(), 1):
+        count = max(-(-path.stat().st_size // _PIECE), 1)
+        if index < count:
+            with path.open("rb") as file:
+                file.seek(index * _PIECE)
+                return Piece(name, file.read(_PIECE), number == len(files) and index == count - 1)
+        index -= count
+    raise HostFault("a file changed while it was being sent. Run it again.")
+
+
+def receive(content: Content, part: Piece, draft: Path, cache: Cache) -> None:
+    """Pieces come in order. With the last, the content is checked against its digest and enters the cache."""
+    try:
+        (draft / part.name).parent.mkdir(parents=True, exist_ok=True)
+        with (draft / part.name).open("ab") as file:
+            file.write(part.data)
+        if not part.last:
+            return
+        kept = cache.keep_model(draft) if content.kind == "model" else cache.keep_file(draft / _SINGLE)
+    except BaseException:
+        shutil.rmtree(draft, ignore_errors=True)
+        raise
+    shutil.rmtree(draft, ignore_errors=True)
+    if kept != content.digest:
+        raise HostFault("a file changed while it was being sent. Run it again.")
