@@ -3,7 +3,7 @@
 import numpy as np
 import onnx
 
-from trtmatrix.results.cell import Cell
+from trtmatrix.results.cell import Cell, Host
 from trtmatrix.scenarios import MODELS
 from trtmatrix.scenarios.builder import Graph
 
@@ -44,3 +44,7 @@ def cell(scenario="net", environment="trt-rtx-1.7", status="pass", stage="build"
     tool = "onnxruntime" if environment.startswith("ort") else "tensorrt-rtx"
     blank = {"tool": tool, "provider": None, "device": None, "quantizer": None, "message": ""}
     return Cell(scenario=scenario, environment=environment, status=status, stage=stage, **blank | fields)
+
+
+def host(gpu=None, cpu="Xeon"):
+    return Host(os="Linux", machine="x86_64", cpu=cpu, gpu=gpu, driver=None)

@@ -1,9 +1,14 @@
+import json
+
 import pytest
 
+from driving import ROOT
 from making import cell
 from trtmatrix.errors import BadInput
 from trtmatrix.results import store
 from trtmatrix.results.require import meets
+
+RELEASED = ROOT / "tests/results/released"
 
 
 @pytest.mark.parametrize("status", ["skipped", "error"])
@@ -61,3 +66,30 @@ def test_a_file_that_cannot_be_read_is_refused(tmp_path, text):
 )
 def test_require(found, stage, expect, met):
     assert meets(found, stage, expect) is met
+
+
+def test_the_matrixs_own_folder_keeps_a_cell_that_was_only_found_again():
+    old = cell(status="fail", message="at 0x1f", inputs="a", date="2026-01-01", log="logs/a.log")
+    again = old.model_copy(update={"message": "at 0x2e", "date": "2026-01-02", "log": "logs/b.log"})
+    assert store.updated([old.model_copy(update={"missed": "skipped"})], [again], [old.key]) == [old]
+    assert store.updated([old], [again]) == [again]
+    for change in ({"inputs": "b"}, {"message": "other"}, {"versions": {"a": "2"}}, {"notes": ("new",)}):
+        changed = again.model_copy(update=change)
+        assert store.updated([old], [changed], [old.key]) == [changed]
+
+
+def test_a_folder_of_the_first_release_opens_whole():
+    written = json.loads((RELEASED / store.FILE).read_bytes())["cells"]
+    cells = store.read_cells(RELEASED)
+    assert len(cells) == 8
+    for theirs, ours in zip(written, json.loads(store.document(cells))["cells"], strict=True):
+        assert {name: ours[name] for name in theirs} == theirs
+
+
+def test_a_log_that_is_a_link_is_not_copied(tmp_path):
+    log = store.log_name("0" * 64)
+    (tmp_path / "logs").mkdir()
+    (tmp_path / "secret").write_text("private")
+    (tmp_path / log).symlink_to(tmp_path / "secret")
+    store.write_cells(tmp_path / "out", [cell(log=log)], [], tmp_path)
+    assert not (tmp_path / "out" / log).exists()

@@ -1,17 +1,19 @@
 """Measures suspected regressions again, where this host can plan the same cell with the same inputs."""
 
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache, partial
 
 from trtmatrix.cli.overrides import Overrides
 from trtmatrix.errors import BadInput, Failure
+from trtmatrix.execution.interpreter import find_host
 from trtmatrix.execution.measure import inputs_digest
 from trtmatrix.execution.session import Settings, open_session
 from trtmatrix.execution.step import Limits
 from trtmatrix.matrix import gpus
-from trtmatrix.matrix.load import HUGGING_FACE, Matrix
+from trtmatrix.matrix.load import HUGGING_FACE, Declared, Matrix
 from trtmatrix.matrix.plan import Planned, Selection, plan
 from trtmatrix.matrix.schema import Scenario
 from trtmatrix.models.prepare import Ready, prepare
@@ -28,16 +30,24 @@ Wanted = tuple[Planned, Ready]
 
 
 def measure_again(
-    changes: Sequence[Change], matrix: Matrix, settings: Settings, known: Mapping[Key, Wanted] | None = None
+    changes: Sequence[Change],
+    matrix: Matrix,
+    settings: Settings,
+    known: Mapping[Key, Wanted] | None = None,
+    python: str | None = None,
 ) -> list[Change]:
-    """`known` is the plan that this very process measured the cells by. Otherwise each is planned anew."""
+    """`known` is the plan that this very process measured the cells by. Otherwise each is planned anew.
+
+    `python` is the interpreter behind `host`, which the results do not get to choose.
+    """
     suspects = [change.after for change in changes if change.after and is_open(change)]
     wanted: dict[Identity, Wanted] = {}
     obstacles: dict[Identity, str] = {}
     repeats: dict[Key, list[Cell]] = {}
+    host = cache(partial(find_host, python))
     for cell in suspects:
         with _noting(obstacles, cell):
-            wanted[cell.identity] = known[cell.key] if known else _planned_again(cell, matrix, settings)
+            wanted[cell.identity] = known[cell.key] if known else _planned_again(cell, matrix, settings, host)
     if wanted:
         targets = {planned.target for planned, _ in wanted.values()}
         with open_session(matrix, targets, replace(settings, reuse=False), say) as session:
@@ -81,15 +91,14 @@ def _ran_under(cell: Cell, limits: Limits) -> bool:
     return "--memory" not in cell.message or f" {(limits.memory or 0) >> 20} MiB" in cell.message
 
 
-def _planned_again(cell: Cell, matrix: Matrix, settings: Settings) -> Wanted:
-    if HOST in (cell.environment, cell.quantizer):
-        raise BadInput(f"results do not get to choose the interpreter behind `{HOST}`")
+def _planned_again(cell: Cell, matrix: Matrix, settings: Settings, host: Callable[[], Declared]) -> Wanted:
     scenario, given = _scenario_of(cell, matrix)
     selection = Selection(
         targets=[cell.environment],
         quantizers=[cell.quantizer] if cell.quantizer else [],
         gpus=[cell.device or gpus.DEFAULT] if cell.tool == "tensorrt-rtx" else [],
         providers=[cell.provider] if cell.provider else [],
+        host=host() if HOST in (cell.environment, cell.quantizer) else None,
     )
     candidates = plan(matrix, {cell.scenario: scenario}, selection, given=given)
     planned = next((each for each in candidates if each.key == cell.key), None)

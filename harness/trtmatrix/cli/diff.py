@@ -40,6 +40,9 @@ def command(
         bool, option("--record", help="Write changes.json into NEW, and mark its cells confirmed or flaky.")
     ] = False,
     matrix: MatrixFile = None,
+    python: Annotated[
+        str | None, option("--python", value="PATH", help="The interpreter behind `host`.")
+    ] = None,
     settings: "Settings",
     as_json: Json = False,
 ) -> None:
@@ -67,7 +70,7 @@ def command(
         from trtmatrix.cli.confirming import measure_again
         from trtmatrix.matrix.load import find_matrix
 
-        found = measure_again(found, find_matrix(matrix), settings)
+        found = measure_again(found, find_matrix(matrix), settings, python=python)
     if record:
         from trtmatrix.cli.recording import write_folder
         from trtmatrix.results.store import read_cells

@@ -108,7 +108,9 @@ def do_job(order: Order, name: str, out: Path, settings: Settings, *, as_json: b
         sys.stdout.buffer.write(store.document([*share.cells, *share.ahead]).encode())
     else:
         print(f"{name}: {tally([*share.cells, *share.ahead]).rstrip(': ')}")
-    return HostFault.exit_code if _idle(share) else 0
+    if reason := _idle(share):
+        say(f"{name}: {reason}")
+    return HostFault.exit_code if reason else 0
 
 
 def report(

@@ -14,7 +14,7 @@ from trtmatrix.errors import BadInput, Failure
 from trtmatrix.execution.session import Settings
 from trtmatrix.files import write_atomically
 from trtmatrix.matrix.load import Declared, Matrix
-from trtmatrix.matrix.plan import Planned
+from trtmatrix.matrix.plan import Planned, pinned_environment
 from trtmatrix.models.prepare import Ready, prepare
 from trtmatrix.nightly import newer as releases
 from trtmatrix.nightly.jobs import Job
@@ -106,7 +106,7 @@ def _try_release(
 ) -> list[Cell]:
     """Raises Failure for a release that cannot be resolved, installed or imported."""
     assert newer.version
-    pin = releases.pinned(tool, newer.version)
+    pin = pinned_environment(tool, newer.version)
     say(f"Trying {pin.name}")
     lock_for(pin, settings.cache, say)
     planned = releases.moved_to(pin, tool, releases.cells_of(tool, shift.newer[tool], shift.nights))

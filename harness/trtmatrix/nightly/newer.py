@@ -7,7 +7,6 @@ from packaging.version import Version
 
 from trtmatrix.environments.index import list_releases
 from trtmatrix.environments.recipes import recipe_for
-from trtmatrix.matrix.environment import Environment
 from trtmatrix.matrix.load import Declared, Matrix
 from trtmatrix.matrix.plan import Planned
 from trtmatrix.words import Tool
@@ -47,11 +46,6 @@ def later(pin: str, releases: Iterable[str]) -> list[str]:
         for each in versions
         if Version(each) > Version(pin) and (exact or not each.startswith(f"{pin}."))
     ]
-
-
-def pinned(tool: Tool, version: str) -> Declared:
-    """As `--on TOOL==VERSION` makes it."""
-    return Declared(f"{tool}=={version}", Environment.model_validate({"tools": {tool: version}}), None)
 
 
 def moved_to(pin: Declared, tool: Tool, planned: Iterable[Planned]) -> list[Planned]:

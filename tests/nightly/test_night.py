@@ -1,0 +1,81 @@
+from xml.etree import ElementTree
+
+import pytest
+from markdown_it import MarkdownIt
+
+from making import cell, host
+from trtmatrix.cli import shifts
+from trtmatrix.cli.groups import running_options
+from trtmatrix.cli.overnight import read_order
+from trtmatrix.errors import HostFault
+from trtmatrix.nightly import newer
+from trtmatrix.nightly.night import Fault, Newer, Night, compared, table
+from trtmatrix.report import junit
+from trtmatrix.report import night as reports
+from trtmatrix.results.diff import diff
+
+
+def night(old, new, ahead=(), faults=()):
+    return Night(new, diff(old, new), ahead, faults)
+
+
+def test_exit_codes():
+    board, skipped = cell("b", host=host("Orin")), cell("b", status="skipped", stage=None)
+    ahead = Newer(tool="tensorrt-rtx", version="9", against="trt-rtx-1.7")
+    ahead = compared(ahead, [cell()], [cell(environment=ahead.name, status="crash")])
+    assert [change.kind for change in ahead.changes] == ["regressed"]
+    assert night([cell()], [cell()], [ahead]).exit_code == 0
+    assert night([cell(), skipped], [cell(), skipped]).exit_code == 0
+    assert night([cell(), board], [cell(), skipped]).exit_code == 1
+    assert night([], [cell()], faults=[Fault(job="a", message="died")]).exit_code == 1
+    assert night([], [cell(), cell("b", status="error")]).exit_code == 3
+    assert night([], [skipped]).exit_code == 3
+
+
+def test_a_dead_board_stays_in_the_table_and_stays_missed():
+    published = [cell(host=host(gpu), inputs="a") for gpu in "AB"]
+    cells = table(published, night(published, published[:1]), [cell().key])
+    assert [(each.gpu, each.missed) for each in cells] == [("A", None), ("B", "no host reported it")]
+    assert night(cells, published[:1]).exit_code == 1
+
+
+def test_names_and_messages_stay_text():
+    name = "<img src=x>`|[a](b) @all\x1b\n# h"
+    found = night(
+        [cell(name), cell("known", status="fail")],
+        [cell(name, status="fail", message=name, command=name), cell("known", status="fail")],
+        [Newer(tool="onnxruntime", version="9", against="x", problem=name)],
+        [Fault(job=name, message=name)],
+    )
+    page = MarkdownIt().render(reports.summary(found))
+    assert ("<img" in page, "<a " in page, page.count("<h1>")) == (False, False, 1)
+    assert "\x1b" not in reports.render(found, 80)
+    suites = ElementTree.fromstring(junit.document("nightly", reports.cases(found)))
+    assert [suites.get(count) for count in ("tests", "failures", "errors", "skipped")] == ["4", "1", "1", "1"]
+
+
+def test_a_summary_of_thousands_of_changes_fits_github():
+    old = [cell(f"model-{index}") for index in range(3000)]
+    new = [each.model_copy(update={"status": "fail", "message": each.scenario * 200}) for each in old]
+    summary = reports.summary(night(old, new))
+    assert len(summary.encode()) < 1 << 20
+    assert "and 2,960 more" in summary
+
+
+@pytest.mark.parametrize("fails", ["list_releases", "lock_for"])
+def test_a_newer_release_that_cannot_be_had_is_listed(monkeypatch, tmp_path, fails):
+    def refuse(*_):
+        raise HostFault("no such wheel")
+
+    (tmp_path / "matrix.yaml").write_text(
+        "format: 1\nresults: results\nenvironments: {ort: {tools: {onnxruntime: 1.32.0}}}\n"
+        "scenarios: {net: {model: 'builtin:nonzero'}}"
+    )
+    monkeypatch.setattr(newer, "list_releases", lambda _: ["1.32.0", "97", "98", "99"])
+    monkeypatch.setattr(newer if fails == "list_releases" else shifts, fails, refuse)
+    order = read_order(tmp_path / "matrix.yaml", (), (), (), (), None, newer=2, heavy=False)
+    share = shifts.work(order.whole.for_job(order.jobs[-1]), running_options())
+    versions = [None] if fails == "list_releases" else ["98", "99"]
+    assert [(each.version, each.problem) for each in share.newer] == [
+        (each, "no such wheel") for each in versions
+    ]
