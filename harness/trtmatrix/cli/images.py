@@ -1,15 +1,11 @@
 """trtmatrix images"""
 
 import json
-import shlex
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from trtmatrix.cli.options import Base, Json, MatrixFile, Mirrors, Names, option, read_placement
-
-if TYPE_CHECKING:
-    from trtmatrix.environments.images import Image
 
 
 def command(
@@ -28,6 +24,7 @@ def command(
     """List, print or build the environments' images."""
     from contextlib import suppress
 
+    from trtmatrix.environments.images import build_script
     from trtmatrix.errors import HostFault
     from trtmatrix.execution.runners import open_runners
     from trtmatrix.matrix.load import find_matrix, pick_environments
@@ -44,7 +41,7 @@ def command(
     with open_runners(read_placement("docker", base, mirrors), environments, cache_folder(), say) as runners:
         images = list(map(runners.image, environments))
         if show and not as_json:
-            print(*map(_recipe, images), sep="\n\n")
+            print(*map(build_script, images), sep="\n\n")
         if build:
             runners.fleet.announce(images)
         for image in images if build or as_json or not show else ():
@@ -67,7 +64,7 @@ def command(
                     "built": built,
                     "labels": image.labels,
                 }
-                | ({"recipe": _recipe(image)} if show else {})
+                | ({"recipe": build_script(image)} if show else {})
             )
     if as_json:
         print(json.dumps({"images": entries}, indent=2))
@@ -79,28 +76,3 @@ def command(
         ]
         print_columns(("Image", "Base", "Built"), rows)
     raise typer.Exit(HostFault.exit_code if failed else 0)
-
-
-def _recipe(image: "Image") -> str:
-    """A shell script that builds it by hand, in an empty folder."""
-    lines, beneath = [f"# {image.name}"], image.pinned_base
-    if not image.layers:
-        lines.append(shlex.join(["docker", "pull", beneath]))
-    for layer in image.layers:
-        if layer.wheels:
-            lines += ["cat > lock.txt <<'END'", image.lock.requirements, "END"]
-            lines.append(
-                f"uv pip install {shlex.join(image.wheel_options)} --no-deps --require-hashes -r lock.txt"
-            )
-        tag = image.tag if layer.wheels else f"{image.tag}-apt"
-        options = [f"--platform=linux/{image.architecture}", f"--network={layer.network}", f"--tag={tag}"]
-        options += [
-            f"--build-arg={name}={value}" for name, value in {"BASE": beneath, **layer.arguments}.items()
-        ]
-        lines += [
-            "cat > Dockerfile <<'END'",
-            layer.text(image.labels) + "END",
-            f"docker build {shlex.join(options)} .",
-        ]
-        beneath = tag
-    return "\n".join(lines)

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -141,3 +142,28 @@ def _apt_arguments(apt: Apt) -> dict[str, str]:
         "KEY": apt.key or "",
         "TENSORRT": versions.get("python3-libnvinfer", ""),
     }
+
+
+def build_script(image: Image) -> str:
+    """A shell script that builds it by hand, in an empty folder."""
+    lines, beneath = [f"# {image.name}"], image.pinned_base
+    if not image.layers:
+        lines.append(shlex.join(["docker", "pull", beneath]))
+    for layer in image.layers:
+        if layer.wheels:
+            lines += ["cat > lock.txt <<'END'", image.lock.requirements, "END"]
+            lines.append(
+                f"uv pip install {shlex.join(image.wheel_options)} --no-deps --require-hashes -r lock.txt"
+            )
+        tag = image.tag if layer.wheels else f"{image.tag}-apt"
+        options = [f"--platform=linux/{image.architecture}", f"--network={layer.network}", f"--tag={tag}"]
+        options += [
+            f"--build-arg={name}={value}" for name, value in {"BASE": beneath, **layer.arguments}.items()
+        ]
+        lines += [
+            "cat > Dockerfile <<'END'",
+            layer.text(image.labels) + "END",
+            f"docker build {shlex.join(options)} .",
+        ]
+        beneath = tag
+    return "\n".join(lines)

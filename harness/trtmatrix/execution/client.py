@@ -1,6 +1,5 @@
 """trtmatrix's end of a probe: from a step to a request, and from the reply to an outcome."""
 
-import re
 import shutil
 from collections.abc import Callable, Mapping
 
@@ -10,11 +9,11 @@ from trtmatrix.execution.runner import Parcel, ProbeLost, Runner
 from trtmatrix.execution.step import Limits, Outcome, Step
 from trtmatrix.execution.workplace import Workplace
 from trtmatrix.knowledge.versions import agree
+from trtmatrix.printed import last_line, uncoloured
 from trtmatrix.probe import job
 from trtmatrix.probe.channel import Message
 from trtmatrix.words import STAGES, Tool
 
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _LOADING_SECONDS = 600
 _LONGEST_WAIT = 2_000_000  # Seconds; poll() takes no more.
 
@@ -70,7 +69,7 @@ class Probe:
                 "message": _anonymous(reply["message"], places),
                 "versions": self._versions,
                 "host": self._runner.machine.host,
-                "log": cache.keep_log(_anonymous(_COLOUR.sub("", log), places)),
+                "log": cache.keep_log(_anonymous(uncoloured(log), places)),
             }
             if passed:
                 found["model"] = cache.keep_model(scratch)
@@ -98,7 +97,7 @@ class Probe:
         try:
             reply = wait()
         except (EOFError, ConnectionError) as error:
-            last = "".join(self._link.last_words().strip().splitlines()[-1:])
+            last = last_line(self._link.last_words())
             raise ProbeLost(f"the probe in {self._runner.name} ended unexpectedly. {last}".strip()) from error
         if reply is None:
             raise HostFault(f"the probe in {self._runner.name} stopped answering.")
@@ -107,5 +106,5 @@ class Probe:
 
 def _anonymous(text: str, places: Mapping[str, str]) -> str:
     for path, name in places.items():
-        text = text.replace(path, name)
+        text = text.replace(path, name).replace(" ".join(path.split()), name)  # A message is on one line.
     return text

@@ -16,6 +16,8 @@ from trtmatrix.execution.runner import VARIABLES
 from trtmatrix.files import digest_of
 from trtmatrix.matrix.environment import Environment
 from trtmatrix.matrix.load import Declared
+from trtmatrix.printed import last_line
+from trtmatrix.warden import warded
 from trtmatrix.words import HOST, PROVIDERS
 
 _SECONDS = 600
@@ -48,7 +50,7 @@ def take_inventory(python: Path) -> dict[str, Any]:
         Path(folder, "probe.zip").write_bytes(probe_archive())
         try:
             done = subprocess.run(
-                [python, "probe.zip", "inventory"],
+                warded([str(python), "probe.zip", "inventory"]),
                 cwd=folder,
                 env=os.environ | VARIABLES,
                 stdin=subprocess.DEVNULL,
@@ -59,7 +61,7 @@ def take_inventory(python: Path) -> dict[str, Any]:
         except subprocess.TimeoutExpired as error:
             raise HostFault(f"{python} did not load its tools within {_SECONDS} s.") from error
         except ValueError as error:
-            last = "".join(done.stderr.decode(errors="replace").strip().splitlines()[-1:])
+            last = last_line(done.stderr.decode(errors="replace"))
             raise BadInput(f"{python} is not a working Python 3.6 or later. {last}".strip()) from error
 
 

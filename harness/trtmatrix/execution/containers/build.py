@@ -17,6 +17,7 @@ from trtmatrix.errors import HostFault
 from trtmatrix.execution.containers.engine import Engine
 from trtmatrix.execution.venvs import install_wheels
 from trtmatrix.execution.workplace import Workplace
+from trtmatrix.printed import uncoloured
 
 _BASE_ID = f"{LABEL}.base-id"
 _PROGRESS_SECONDS = 15
@@ -151,7 +152,7 @@ def readable_by_all(entry: tarfile.TarInfo) -> tarfile.TarInfo:
 
 def _last(output: str, error: str) -> str:
     """The line of the build's output that says what went wrong."""
-    text = re.sub(r"\x1b\[[0-9;]*m", "", output).rpartition(" ---> Running in ")[2]
+    text = uncoloured(output).rpartition(" ---> Running in ")[2]
     lines = [
         line.strip()
         for line in text.splitlines()[1:]

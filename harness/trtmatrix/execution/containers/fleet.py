@@ -16,6 +16,7 @@ from trtmatrix.execution.runner import Obstacle, Runner
 from trtmatrix.execution.workplace import Workplace
 from trtmatrix.files import digest_of
 from trtmatrix.matrix.environment import Environment
+from trtmatrix.printed import last_line
 from trtmatrix.words import Tool
 
 # What the warm probe may hold beside a job: ModelOpt with torch takes most of this.
@@ -106,8 +107,7 @@ class Fleet:
             with suppress(EOFError):
                 if seen := link.receive(_HARDWARE_SECONDS):
                     return Machine.model_validate(seen | _identity(engine, seen))
-            last = link.last_words().strip().splitlines()[-1:]
-            raise HostFault(f"Python does not run in {image.tag}: {''.join(last)}")
+            raise HostFault(f"Python does not run in {image.tag}: {last_line(link.last_words())}")
 
 
 def _identity(engine: Engine, seen: Mapping[str, object]) -> dict[str, object]:
