@@ -78,12 +78,19 @@ def verdict(cell):
     return f"{cell['stage']}:{cell['status']}"
 
 
-def wait_for(condition, seconds=120):
+def wait_for(condition, seconds=120, pause=0.02):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
+        time.sleep(pause)
     return result
+
+
+def kill(run, command):
+    """SIGKILL for the run alone. All that it started has to end of itself."""
+    run.kill()
+    run.communicate()
+    wait_for(lambda: not command.probes(), 20)
 
 
 @contextmanager

@@ -18,6 +18,12 @@ def save_external(model, path):
     return save(model, path, save_as_external_data=True, location="weights.bin", size_threshold=1024)
 
 
+def flip_a_byte(file):
+    content = bytearray(file.read_bytes())
+    content[len(content) * 2 // 3] ^= 1
+    file.write_bytes(content)
+
+
 def adder(amount=1.0, shape=(2, 8)):
     graph = Graph()
     return graph.giving(

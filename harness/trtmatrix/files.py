@@ -1,10 +1,17 @@
-"""Digests, and writes that a reader never sees half done."""
+"""Digests, writes that a reader never sees half done, and notes that show when they are damaged."""
 
 import hashlib
 import json
 import os
+import shutil
+import time
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+_DRAFT = ".trtmatrix-{}.tmp"
+_ABANDONED_SECONDS = 3600
 
 
 def digest_of(value: object) -> str:
@@ -20,11 +27,68 @@ def file_digest(path: Path) -> str:
     return digest.hexdigest()
 
 
-def write_atomically(path: Path, content: str | bytes) -> None:
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft to write, which then takes the file's place."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    draft = path.with_name(_DRAFT.format(uuid.uuid4().hex))
     try:
-        draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+        yield draft
         os.replace(draft, path)
+    except OSError as error:
+        if error.errno and (error.filename is None or str(draft) in (error.filename, error.filename2)):
+            raise OSError(error.errno, error.strerror, str(path)) from error
+        raise
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+
+
+def remove(path: Path) -> None:
+    """Whatever is there, if anything is. A link is not followed."""
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def remove_abandoned_drafts(folder: Path) -> None:
+    """Those of killed runs. A young one may be a live run's."""
+    for draft in folder.glob(_DRAFT.format("*")):
+        with suppress(OSError):
+            if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
+                draft.unlink()
+
+
+def write_sealed(path: Path, text: str) -> None:
+    content = text.encode(errors="replace")
+    write_atomically(path, _seal(path, content) + b"\n" + content)
+
+
+def read_sealed(path: Path) -> str | None:
+    """None unless it is just what was written under that name."""
+    try:
+        seal, _, content = path.read_bytes().partition(b"\n")
+    except OSError:
+        return None
+    return content.decode() if seal == _seal(path, content) else None
+
+
+def _seal(path: Path, content: bytes) -> bytes:
+    return b"# " + hashlib.sha256(os.fsencode(path.name) + content).hexdigest().encode()
+
+
+def mark_used(path: Path) -> None:
+    """For the cache's cap, under which what was used longest ago goes first."""
+    with suppress(OSError):
+        os.utime(path)
+
+
+def is_utf8(path: Path) -> bool:
+    """uv and the tools take a path as UTF-8 text, and cannot open any other."""
+    return os.fsencode(path) == str(path).encode(errors="replace")

@@ -6,6 +6,7 @@ import urllib.request
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
+from http.client import HTTPException
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.tags import Tag, compatible_tags, cpython_tags
@@ -99,7 +100,7 @@ def _wheels(distribution: str) -> list[_Wheel]:
         )
         with urllib.request.urlopen(request, timeout=60) as response:
             files = json.load(response)["files"]
-    except (OSError, ValueError, KeyError) as error:
+    except (OSError, HTTPException, ValueError, KeyError, TypeError) as error:
         raise HostFault(f"the package index did not list the releases of {distribution}: {error}") from error
     wheels = []
     for file in files:

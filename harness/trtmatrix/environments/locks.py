@@ -8,7 +8,7 @@ from trtmatrix import places
 from trtmatrix.environments.lock import Lock, read_lock, recipes_digest, request_digest
 from trtmatrix.environments.resolve import resolve
 from trtmatrix.errors import BadInput
-from trtmatrix.files import write_atomically
+from trtmatrix.files import read_sealed, write_atomically, write_sealed
 from trtmatrix.matrix.load import Declared, load_matrix
 
 State = Literal["current", "stale", "missing"]
@@ -54,13 +54,14 @@ def lock_for(environment: Declared, cache: Path, say: Callable[[str], None]) -> 
         return lock
     say(f"Resolving {environment.name} against the packages of its date")
     lock = resolve(environment.name, environment.spec)
-    write_atomically(_remembered_file(environment, cache), lock.text())
+    write_sealed(_remembered_file(environment, cache), lock.text())
     return lock
 
 
 def remembered_lock(environment: Declared, cache: Path) -> Lock | None:
     """What an earlier run resolved for it."""
-    return read_lock(_remembered_file(environment, cache))
+    file = _remembered_file(environment, cache)
+    return read_lock(file) if read_sealed(file) else None
 
 
 def _remembered_file(environment: Declared, cache: Path) -> Path:

@@ -15,6 +15,7 @@ from trtmatrix.environments.recipes import recipe_for
 from trtmatrix.environments.uv import complaint, uv_command
 from trtmatrix.errors import BadInput, HostFault
 from trtmatrix.matrix.environment import Environment
+from trtmatrix.warden import warded
 
 # A release's companions, such as nvidia-modelopt-core, can reach the index a little after it.
 _GRACE = timedelta(days=2)
@@ -113,7 +114,9 @@ def _compile(
             *("pip", "compile", "requirements.txt", "--excludes=excludes.txt", "--overrides=overrides.txt"),
             *("--no-header", "--no-annotate", *options),
         )
-        done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", errors="replace")
+        done = subprocess.run(
+            warded(command), cwd=folder, capture_output=True, encoding="utf-8", errors="replace"
+        )
     if done.returncode:
         fault = BadInput if "No solution found" in done.stderr else HostFault
         raise fault(f"{name} could not be resolved: {complaint(done.stderr)}")

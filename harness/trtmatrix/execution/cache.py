@@ -1,16 +1,16 @@
 """Raw outcomes by their step's key, and the files that they name by content."""
 
 import hashlib
-import shutil
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+from filelock import FileLock
 from pydantic import ValidationError
 
 from trtmatrix.errors import BadInput
 from trtmatrix.execution.step import Outcome
-from trtmatrix.files import file_digest, write_atomically
+from trtmatrix.files import file_digest, mark_used, read_sealed, remove, write_atomically, write_sealed
 from trtmatrix.models.model import Model
 from trtmatrix.models.read import read_model, remembered_digest
 from trtmatrix.probe import job
@@ -25,8 +25,10 @@ class Cache:
 
     def recall(self, key: str) -> Outcome | None:
         """An entry that is damaged, or that lacks one of its files, counts as absent."""
+        entry = self._entry(key)
+        if (outcome := _read(entry)) is None:
+            return None
         try:
-            outcome = Outcome.model_validate_json(self._entry(key).read_bytes())
             whole = (
                 (outcome.log is None or outcome.log == log_name(file_digest(self.folder / outcome.log)))
                 and (outcome.model is None or outcome.model == self.model(outcome.model).digest)
@@ -35,13 +37,14 @@ class Cache:
                     for digest in filter(None, (outcome.outputs, outcome.engine))
                 )
             )
-        except (OSError, ValidationError, BadInput):
+        except (OSError, BadInput):
             return None
+        mark_used(entry)
         return outcome.model_copy(update={"cached": True}) if whole else None
 
     def remember(self, key: str, outcome: Outcome) -> None:
         if outcome.repeatable:
-            write_atomically(self._entry(key), outcome.model_dump_json())
+            write_sealed(self._entry(key), outcome.model_dump_json())
         elif outcome.unsteady:
             self._entry(key).unlink(missing_ok=True)
 
@@ -59,17 +62,15 @@ class Cache:
         if not made.exists():
             return None
         digest = read_model(made, self.folder).digest
-        with suppress(BadInput):
-            if self.model(digest).digest == digest:
-                return digest
         home = self._model_file(digest).parent
-        shutil.rmtree(home, ignore_errors=True)
         home.parent.mkdir(exist_ok=True)
-        try:
+        # Another job may have made the same model just now, and a third may be reading it.
+        with FileLock(self.folder / "guards" / "models"):
+            with suppress(BadInput):
+                if self.model(digest).digest == digest:
+                    return digest
+            remove(home)
             made.parent.rename(home)
-        except OSError:
-            if not home.exists():  # Otherwise another job made the same model just now.
-                raise
         return digest
 
     def keep_file(self, made: Path) -> str | None:
@@ -103,3 +104,16 @@ class Cache:
 
     def _model_file(self, digest: str) -> Path:
         return self.folder / "models" / digest / Path(job.MODEL).name
+
+
+def named_by(entry: Path) -> list[str]:
+    """The names of the files and folders that an outcome's entry needs."""
+    outcome = _read(entry)
+    named = (outcome.log, outcome.model, outcome.outputs, outcome.engine) if outcome else ()
+    return [Path(name).name for name in named if name]
+
+
+def _read(entry: Path) -> Outcome | None:
+    with suppress(ValidationError):
+        return Outcome.model_validate_json(text) if (text := read_sealed(entry)) else None
+    return None

@@ -4,6 +4,7 @@ import re
 import shutil
 from pathlib import Path
 
+from trtmatrix.files import remove_abandoned_drafts, replacing
 from trtmatrix.models.model import Model
 from trtmatrix.results.cell import Key
 
@@ -32,9 +33,8 @@ class Keeper:
 
     def _copy(self, source: Path, target: Path) -> str:
         if target not in self._done:
-            target.parent.mkdir(parents=True, exist_ok=True)
-            draft = target.with_name(f".{target.name}.part")
-            shutil.copyfile(source, draft)
-            draft.replace(target)
+            with replacing(target) as draft:
+                shutil.copyfile(source, draft)
+            remove_abandoned_drafts(target.parent)
             self._done.add(target)
         return str(target)

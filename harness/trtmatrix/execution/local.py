@@ -5,6 +5,7 @@ import platform
 import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 
 from trtmatrix.environments.lock import Lock
@@ -40,10 +41,10 @@ def check_local(spec: Environment) -> None:
 def venv_runner(environment: Declared, lock: Lock, workplace: Workplace) -> Runner:
     check_local(environment.spec)
 
+    python = cache(lambda: venvs.install(environment.name, lock, workplace))
+
     def connect(tool: Tool, memory: int) -> _Process:
-        return _Process(
-            venvs.install(environment.name, lock, workplace), ["-I"], tool, workplace, _HUGE_PAGES
-        )
+        return _Process(python(), ["-I"], tool, workplace, _HUGE_PAGES)
 
     pins = {str(tool): version for tool, version in lock.pins(environment.spec).items()}
     repair = f"Delete {venvs.venv_python(lock, workplace.cache).parents[1]} to have it installed anew."
@@ -117,7 +118,9 @@ class _Process:
         return self.receive(seconds)
 
     def last_words(self) -> str:
-        return (self._home / job.LOG).read_bytes()[-2000:].decode(errors="replace")
+        with (self._home / job.LOG).open("rb") as log:
+            log.seek(max(0, log.seek(0, os.SEEK_END) - 2000))
+            return log.read(2000).decode(errors="replace")
 
     def close(self) -> None:
         self._workplace.end(self._process)

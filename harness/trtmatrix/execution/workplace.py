@@ -13,6 +13,8 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from trtmatrix.errors import BadInput, HostFault
+from trtmatrix.files import is_utf8
 from trtmatrix.warden import warded
 
 Process = subprocess.Popen[bytes]
@@ -106,21 +108,32 @@ class Workplace:
 
 def sweep_scratch(cache: Path) -> bool:
     """Removes the folders that killed runs no longer hold. Says whether any run is alive."""
-    for folder in (cache / "scratch").glob("*"):
-        with suppress(Timeout, OSError), FileLock(folder / "held", timeout=0):
-            shutil.rmtree(folder, ignore_errors=True)
-    return any((cache / "scratch").glob("*"))
+    alive = False
+    for folder in (cache / "scratch").glob("*/"):
+        try:
+            with FileLock(folder / "held", timeout=0):
+                shutil.rmtree(folder, ignore_errors=True)
+        except Timeout:
+            alive = True
+        except OSError:  # Another user's run may be alive. One that has just ended is not.
+            alive |= folder.is_dir()
+    return alive
 
 
 @contextmanager
 def open_workplace(cache: Path, say: Callable[[str], None]) -> Iterator[Workplace]:
-    root = cache / "scratch"
-    root.mkdir(parents=True, exist_ok=True)
-    with FileLock(cache / "guards" / "scratch"):
-        sweep_scratch(cache)
-        scratch = Path(tempfile.mkdtemp(dir=root))
-        held = FileLock(scratch / "held")
-        held.acquire()
+    advice = "Set TRTMATRIX_CACHE to another folder"
+    if not is_utf8(cache):
+        raise BadInput(f"the cache's path, {cache}, is not UTF-8, which uv and the tools need. {advice}.")
+    try:
+        (cache / "scratch").mkdir(parents=True, exist_ok=True)
+        with FileLock(cache / "guards" / "scratch"):
+            sweep_scratch(cache)
+            scratch = Path(tempfile.mkdtemp(dir=cache / "scratch"))
+            held = FileLock(scratch / "held")
+            held.acquire()
+    except OSError as error:
+        raise HostFault(f"the cache, {cache}, cannot be written: {error.strerror}. {advice}.") from error
     workplace = Workplace(cache, scratch, say)
     try:
         yield workplace

@@ -3,13 +3,14 @@
 import os
 import re
 import shutil
-import tempfile
+from contextlib import suppress
 from pathlib import Path
 
+from filelock import FileLock
 from google.protobuf.message import DecodeError
 
-from trtmatrix.errors import BadInput
-from trtmatrix.files import digest_of, file_digest, write_atomically
+from trtmatrix.errors import BadInput, HostFault
+from trtmatrix.files import digest_of, file_digest, is_utf8, mark_used, read_sealed, remove, write_sealed
 from trtmatrix.models import graph
 from trtmatrix.models.model import Model, stamp_of
 from trtmatrix.models.proto import pb
@@ -42,16 +43,13 @@ def read_model(path: Path, cache: Path) -> Model:
         proto = read_proto(path)
         external = _external_files(path, proto)
         stamp = before + stamp_of(path, external)[1:]
-        parts = [
-            remembered_digest(path, cache),
-            *((name, remembered_digest(path.parent / name, cache)) for name in external),
-        ]
-        digest = digest_of(parts)
-        if external and any(_is_link(file) for file in (path, *(path.parent / name for name in external))):
-            path = _plain_copy(path, external, cache / "copies" / digest)
-            stamp = stamp_of(path, external)
+        digest = _digest(path, external, cache)
+        linked = external and any(map(_is_link, (path, *(path.parent / name for name in external))))
     except OSError as error:
         raise BadInput(f"{error.filename or path}: {error.strerror}.") from error
+    if linked or not all(map(is_utf8, (path.absolute(), path.resolve()))):
+        path = _plain_copy(path, external, digest, cache)
+        stamp = stamp_of(path, external)
     return Model(
         path=path.absolute(),
         external=external,
@@ -147,21 +145,29 @@ def _is_link(file: Path) -> bool:
     return file.is_symlink() or file.stat().st_nlink > 1
 
 
-def _plain_copy(path: Path, external: tuple[str, ...], folder: Path) -> Path:
-    """Some tools refuse external data that is a link, and that would be no verdict on the model."""
-    if not folder.exists():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as temporary:
-            draft = Path(temporary, "draft")
-            for name, source in {
-                "linked.onnx": path,
-                **{name: path.parent / name for name in external},
-            }.items():
-                (draft / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(source, draft / name)
-            if not folder.exists():
-                draft.rename(folder)
-    return folder / "linked.onnx"
+def _digest(path: Path, external: tuple[str, ...], cache: Path) -> str:
+    named = ((name, remembered_digest(path.parent / name, cache)) for name in external)
+    return digest_of([remembered_digest(path, cache), *named])
+
+
+def _plain_copy(path: Path, external: tuple[str, ...], digest: str, cache: Path) -> Path:
+    """Tools refuse linked external data, or a path that is not UTF-8. That is no verdict on the model."""
+    folder = cache / "copies" / digest
+    copy = folder / "linked.onnx"
+    try:
+        with FileLock(cache / "guards" / f"copy-{digest[:16]}"):
+            with suppress(OSError):
+                if _digest(copy, external, cache) == digest:
+                    mark_used(folder)
+                    return copy
+            remove(folder)
+            for name, source in {copy.name: path, **{name: path.parent / name for name in external}}.items():
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(source, folder / name)
+    except OSError as error:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise HostFault(f"{path} could not be copied to {folder}: {error.strerror}.") from error
+    return copy
 
 
 def remembered_digest(path: Path, cache: Path) -> str:
@@ -169,6 +175,10 @@ def remembered_digest(path: Path, cache: Path) -> str:
     if path.stat().st_size < _WORTH_REMEMBERING:
         return file_digest(path)
     note = cache / "digests" / digest_of([str(path.resolve()), stamp_of(path, ())])
-    if not note.exists() or len(note.read_bytes()) != 64:
-        write_atomically(note, file_digest(path))
-    return note.read_text()
+    if digest := read_sealed(note):
+        mark_used(note)
+        return digest
+    digest = file_digest(path)
+    with suppress(OSError):  # A full cache is no fault of the file's.
+        write_sealed(note, digest)
+    return digest

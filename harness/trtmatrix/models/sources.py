@@ -6,9 +6,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path, PurePosixPath
 
 from trtmatrix.errors import BadInput, HostFault, unknown
+from trtmatrix.files import digest_of, mark_used, read_sealed, write_sealed
 from trtmatrix.matrix.load import HUGGING_FACE, is_remote
 from trtmatrix.models.builtin import is_builtin, model_file
-from trtmatrix.models.read import external_locations
+from trtmatrix.models.read import external_locations, remembered_digest
 
 
 def name_models(arguments: Sequence[str]) -> dict[str, str]:
@@ -87,11 +88,12 @@ def _download(source: str, cache: Path) -> Path:
     if len(parts) < 3 or {"", ".", ".."} & set(parts):
         raise BadInput(f'"{source}" is not of the form hf:OWNER/REPO/FILE.')
     repository, file = "/".join(parts[:2]), PurePosixPath(*parts[2:])
+    home = cache / "huggingface" / repository
 
     def fetch(name: PurePosixPath) -> Path:
         try:
             # A folder of our own holds plain files, where the hub's cache would hold links.
-            return Path(hf_hub_download(repository, str(name), local_dir=cache / "huggingface" / repository))
+            return Path(hf_hub_download(repository, str(name), local_dir=home))
         except errors.LocalEntryNotFoundError as error:
             raise HostFault(
                 f"{source}: Hugging Face did not serve {name}: {error.__cause__ or error}"
@@ -102,8 +104,18 @@ def _download(source: str, cache: Path) -> Path:
         except Exception as error:  # Its HTTP library, and so the class of its errors, differs by release.
             raise HostFault(f"{source}: the download of {name} failed: {error}") from error
 
-    path = fetch(file)
+    def fetch_whole(name: PurePosixPath) -> Path:
+        """With no network the hub gives whatever the file now holds."""
+        path, note = home / name, home / ".cache" / digest_of(str(name))
+        if path.is_file() and read_sealed(note) not in (None, remembered_digest(path, cache)):
+            path.unlink(missing_ok=True)
+        if (digest := remembered_digest(fetch(name), cache)) != read_sealed(note):
+            write_sealed(note, digest)
+        return path
+
+    path = fetch_whole(file)
+    mark_used(home)
     for location in map(PurePosixPath, external_locations(path)):
         if not location.is_absolute() and ".." not in location.parts:  # Reading the model names the others.
-            fetch(file.parent / location)
+            fetch_whole(file.parent / location)
     return path

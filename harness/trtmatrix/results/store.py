@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from trtmatrix.errors import BadInput
-from trtmatrix.files import write_atomically
+from trtmatrix.files import remove_abandoned_drafts, write_atomically
 from trtmatrix.results.cell import Cell, Key
 from trtmatrix.results.compare import repeats
 
@@ -125,5 +125,7 @@ def write_cells(folder: Path, cells: Collection[Cell], old: Iterable[Cell], log_
     logs = {log for cell in cells for log in cell.logs}
     copy_logs(cells, log_source, folder)
     write_atomically(folder / FILE, document(cells))
+    for each in (folder, folder / "logs"):
+        remove_abandoned_drafts(each)
     for log in filter(_OWN_LOG.fullmatch, {log for cell in old for log in cell.logs} - logs):
         (folder / log).unlink(missing_ok=True)

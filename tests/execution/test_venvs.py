@@ -1,0 +1,121 @@
+"""Installing and mending, with the real uv and a small wheel on an index of the test's own."""
+
+import base64
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from driving import ROOT, serving
+from trtmatrix.environments.lock import Header, Lock
+from trtmatrix.errors import HostFault
+from trtmatrix.execution.venvs import install
+from trtmatrix.execution.workplace import open_workplace
+
+CODE = "answer = 42\n"
+
+
+def publish(index, name, recorded=CODE):
+    """The lock of a new wheel, whose RECORD describes `recorded`."""
+    wheel, info = index / name / f"{name}-1.0-py3-none-any.whl", f"{name}-1.0.dist-info"
+    wheel.parent.mkdir()
+    digest = base64.urlsafe_b64encode(hashlib.sha256(recorded.encode()).digest()).decode().rstrip("=")
+    with zipfile.ZipFile(wheel, "w") as archive:
+        archive.writestr("tool.py", CODE)
+        archive.writestr(f"{info}/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n")
+        archive.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
+        rows = (
+            f"tool.py,sha256={digest},{len(recorded)}",
+            *(f"{info}/{x},," for x in ("METADATA", "WHEEL", "RECORD")),
+        )
+        archive.writestr(f"{info}/RECORD", "\n".join(rows))
+    python = "{}.{}".format(*sys.version_info)
+    header = Header(request="", python=python, platform="", as_of="", substitutions=())
+    return Lock(header, f"{name}==1.0 --hash=sha256:{hashlib.sha256(wheel.read_bytes()).hexdigest()}")
+
+
+@pytest.fixture(scope="module")
+def index(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("index")
+    with serving(folder) as address, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("UV_DEFAULT_INDEX", address)
+        yield folder
+
+
+@pytest.fixture(scope="module")
+def lock(index):
+    return publish(index, "sound")
+
+
+@pytest.fixture
+def said():
+    return []
+
+
+@pytest.fixture
+def workplace(tmp_path, monkeypatch, said):
+    monkeypatch.setenv("UV_CACHE_DIR", str(tmp_path / "uv"))
+    monkeypatch.setenv("UV_LINK_MODE", "hardlink")
+    with open_workplace(tmp_path / "cache", said.append) as workplace:
+        yield workplace
+
+
+def answer(python, first=""):
+    return subprocess.check_output(
+        [python, "-I", "-c", f"{first}\nimport tool; print(tool.answer)"], text=True
+    )
+
+
+def altered(file):
+    """In place and at the same size, so that uv's cache has the damage too."""
+    file.write_text(CODE.replace("42", "41"))
+    os.utime(file, (0, file.stat().st_mtime + 1))
+
+
+@pytest.mark.parametrize(
+    ("part", "damage"),
+    [
+        ("lib/*/*/tool.py", os.unlink),
+        ("lib/*/*/tool.py", lambda file: file.write_text("")),
+        ("lib/*/*/tool.py", altered),
+        ("lib/*/*/*/RECORD", lambda file: file.write_bytes(b"\xff")),
+        ("lib", shutil.rmtree),
+        ("pyvenv.cfg", os.unlink),
+        ("bin/python", os.unlink),
+    ],
+)
+def test_a_damaged_environment_is_installed_again(lock, workplace, said, part, damage):
+    damage(next(install("own", lock, workplace).parents[1].glob(part)))
+    assert [answer(install("own", lock, workplace)) for _ in range(2)] == ["42\n"] * 2
+    assert [line.partition(":")[0] for line in said] == ["Installing own", "Installing own again"]
+
+
+def test_a_wheel_whose_record_is_wrong_is_installed_once(index, workplace, said):
+    lock = publish(index, "careless", recorded="something else altogether")
+    assert [answer(install("own", lock, workplace)) for _ in range(2)] == ["42\n"] * 2
+    assert said == ["Installing own"]
+
+
+def test_a_wheel_with_another_hash_is_not_installed(index, workplace):
+    lock = publish(index, "swapped")
+    with zipfile.ZipFile(next(index.glob("swapped/*.whl")), "a") as archive:
+        archive.comment = b"not what was locked"
+    with pytest.raises(HostFault, match="Hash mismatch"):
+        install("own", lock, workplace)
+    assert not any(workplace.cache.glob("environments/*"))
+
+
+def test_the_probe_gets_past_bytecode_that_was_cut_short(lock, workplace):
+    python = install("own", lock, workplace)
+    answer(python)
+    (compiled,) = python.parents[1].glob("lib/*/*/__pycache__/tool.*.pyc")
+    compiled.write_bytes(compiled.read_bytes()[:40])
+    with pytest.raises(subprocess.CalledProcessError):
+        answer(python)
+    mend = "from trtmatrix.probe import disk; disk.mend_bytecode_on_import()"
+    assert answer(python, f"import sys; sys.path.append({str(ROOT / 'harness')!r}); {mend}") == "42\n"
+    assert answer(python) == "42\n"
