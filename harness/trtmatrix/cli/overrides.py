@@ -1,5 +1,6 @@
 """A scenario's options as they are given on the command line, and back again."""
 
+import os
 import re
 import shlex
 from collections.abc import Mapping
@@ -79,7 +80,15 @@ def repeat_command(subject: list[str], planned: Planned, placement: Placement) -
         "--tool": planned.tool if len(planned.target.target_tools) > 1 else None,
     }
     flags = [word for flag, value in choices.items() if value for word in (flag, value)]
-    return shlex.join(["trtmatrix", "run", *subject, *flags, "--no-cache"])
+    return " ".join(map(_quoted, ["trtmatrix", "run", *subject, *flags, "--no-cache"]))
+
+
+def _quoted(word: str) -> str:
+    """The bytes of a name that is not UTF-8, and a line break, are written as escapes for the shell."""
+    if not re.search("[\n\udc80-\udcff]", word):
+        return shlex.quote(word)
+    escaped = re.sub(rb"[^ -~]|['\\]", lambda byte: b"\\%03o" % byte[0][0], os.fsencode(word))
+    return f"$'{escaped.decode()}'"
 
 
 def _flag(key: str) -> str:

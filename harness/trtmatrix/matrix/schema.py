@@ -13,7 +13,17 @@ from pydantic import (
 from trtmatrix.matrix.document import fold
 from trtmatrix.matrix.environment import Environment, tool_named
 from trtmatrix.matrix.gpus import architecture
-from trtmatrix.matrix.section import LIST, Names, Section, Text, choose, one_of, or_text, size_in_bytes
+from trtmatrix.matrix.section import (
+    LIST,
+    FileName,
+    Names,
+    Section,
+    Text,
+    choose,
+    one_of,
+    or_text,
+    size_in_bytes,
+)
 from trtmatrix.matrix.shapes import format_shapes, parse_shapes
 from trtmatrix.words import HOST, STAGES, STATUSES, Mode, Precision, Tool
 
@@ -97,7 +107,7 @@ class Quantize(Section):
     """How ModelOpt quantizes. An option that is left out keeps each release's own default."""
 
     mode: Annotated[Mode, one_of("mode", get_args(Mode))]
-    calibration_data: Text | None = None
+    calibration_data: FileName | None = None
     """An .npz or .npy with samples along the first axis. Seeded random data by default."""
     calibration_shapes: Shapes | None = None
     """The shapes of one calibration batch. By default the optimum shapes."""
@@ -133,7 +143,7 @@ class Quantize(Section):
 class Scenario(Section):
     """A model with its options. Paths are relative to the matrix file."""
 
-    model: Text
+    model: FileName
     """A file, hf:OWNER/REPO/FILE or builtin:NAME."""
     why: str = ""
     """One line on why the scenario is there."""
@@ -146,15 +156,15 @@ class Scenario(Section):
     """fp16 and bf16 are a builder flag where the tool has one; otherwise the graph is converted first."""
     quantize: Annotated[Quantize, or_text(lambda mode: {"mode": mode}, Quantize)] | None = None
     """int8, fp8 or int4, alone or with options."""
-    plugins: Annotated[tuple[Text, ...], or_text(lambda text: [text], list[str])] = ()
+    plugins: Annotated[tuple[FileName, ...], or_text(lambda text: [text], list[str])] = ()
     """TensorRT plugins, as .so or .py files. ENVIRONMENT=FILE is for that environment or glob alone."""
     dla: int | None = Field(default=None, ge=0, le=15)
     """The DLA core that TensorRT builds for."""
     workspace: Annotated[int | None, BeforeValidator(_workspace, json_schema_input_type=int | str)] = None
     """The builder's workspace: a size with its unit or, as in trtexec, a number of MiB."""
-    inputs: Text | None = None
+    inputs: FileName | None = None
     """An .npz or .npy to run on. Seeded random data by default."""
-    outputs: Text | None = None
+    outputs: FileName | None = None
     """An .npz or .npy that the inputs should give. By default what the reference computes."""
     tolerance: float | None = Field(default=None, gt=0, allow_inf_nan=False)
     """The error above which outputs are wrong. By default it depends on the precision."""

@@ -5,6 +5,7 @@ from typing import Annotated, Any, TypeVar
 
 import humanfriendly
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -52,7 +53,16 @@ def or_text(expand: Callable[[str], object], full: Any) -> BeforeValidator:
 AS_TYPED = WithJsonSchema({"type": ["string", "number"]})
 LIST = or_text(lambda text: [part.strip() for part in text.split(",") if part.strip()], list[str])
 
+
+def _not_empty(text: str) -> str:
+    if not text:
+        raise PydanticCustomError("string_too_short", "is empty")
+    return text
+
+
 Text = Annotated[str, Field(min_length=1)]
+# pydantic's own check of length refuses a path that is not UTF-8.
+FileName = Annotated[str, AfterValidator(_not_empty), WithJsonSchema({"minLength": 1, "type": "string"})]
 Names = Annotated[tuple[Text, ...], LIST]
 
 

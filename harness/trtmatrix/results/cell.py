@@ -1,12 +1,20 @@
 """A cell: one scenario on one combination, with its status. These fields are `results.json`."""
 
 from operator import not_
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer
 
 from trtmatrix.knowledge.predict.prediction import Prediction
 from trtmatrix.words import UNMEASURED, Stage, Status
+
+# It may hold a path, whose bytes may be such as JSON has no form for.
+WithPaths = Annotated[
+    str,
+    PlainSerializer(
+        lambda text: text.encode(errors="surrogateescape").decode(errors="replace"), when_used="json"
+    ),
+]
 
 
 class Key(NamedTuple):
@@ -82,7 +90,7 @@ class Cell(Record):
     quantizer: str | None
     status: Status
     stage: Stage | None
-    message: str
+    message: WithPaths
     cause: Cause | None = None
     documented: Prediction | None = None
     """For a skipped cell: what the documentation predicts. It is never a measurement."""
@@ -100,7 +108,7 @@ class Cell(Record):
     operator: str | None = None
     operators: tuple[str, ...] = ()
     """The operator types in a model that has few, which makes the cell say something of each."""
-    notes: tuple[str, ...] = ()
+    notes: tuple[WithPaths, ...] = ()
     warning: str | None = None
     accuracy: Accuracy | None = None
     versions: dict[str, str] = {}
@@ -113,8 +121,8 @@ class Cell(Record):
     host: Host | None = None
     date: str | None = None
     log: str | None = None
-    kept: tuple[str, ...] = ()
-    command: str = ""
+    kept: tuple[WithPaths, ...] = ()
+    command: WithPaths = ""
 
     @property
     def key(self) -> Key:
