@@ -6,6 +6,7 @@ import typer
 
 from trtmatrix.cli import (
     bisect,
+    cache,
     check,
     clean,
     diff,
@@ -48,6 +49,7 @@ app.command("worker")(worker.command)
 app.command("lock")(lock.command)
 app.command("images")(images.command)
 app.command("shell")(shell.command)
+app.command("cache")(cache.command)
 app.command("clean")(clean.command)
 app.command("schema")(schema.command)
 

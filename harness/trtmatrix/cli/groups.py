@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from trtmatrix import places
+from trtmatrix.cli.claim import claim_cache
 from trtmatrix.cli.options import Base, Jobs, Many, Mirrors, RunnerKind, option, read_placement
 from trtmatrix.errors import BadInput
 from trtmatrix.words import HOST
@@ -255,7 +255,7 @@ def running_options(
     limits = Limits(timeout, size_in_bytes(memory) if memory else None)
     cluster = None if scheduler is None else reach(scheduler)
     return Settings(
-        places.cache_folder(), jobs or default_jobs(), limits, placement, reuse=not no_cache, cluster=cluster
+        claim_cache(), jobs or default_jobs(), limits, placement, reuse=not no_cache, cluster=cluster
     )
 
 

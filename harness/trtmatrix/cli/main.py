@@ -1,9 +1,12 @@
 """The process: signals, exit codes, and a short way for `lookup`."""
 
 import gc
+import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
+from typing import TextIO
 
 from trtmatrix.errors import INTERRUPTED, Failure, HostFault
 from trtmatrix.report.text import printable
@@ -14,18 +17,47 @@ def main() -> None:
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:  # As it is under nohup.
             signal.signal(number, signal.default_int_handler)
+    # A stream that the caller closed is None.
+    sys.stdout, sys.stderr = (stream or open(os.devnull, "w") for stream in (sys.stdout, sys.stderr))  # noqa: SIM115
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
-        _dispatch(sys.argv[1:])
+        try:
+            _dispatch(sys.argv[1:])
+        finally:
+            _flush_output()
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
     except (Failure, OSError) as error:
-        print(*map(printable, str(error).split("\n")), sep="\n", file=sys.stderr)
+        with suppress(OSError):
+            print(*map(printable, _worded(error).split("\n")), sep="\n", file=sys.stderr)
         sys.exit(error.exit_code if isinstance(error, Failure) else HostFault.exit_code)
     except Exception:
         # Python's own exit code, 1, would read as a missed --require.
         sys.excepthook(*sys.exc_info())
         sys.exit(HostFault.exit_code)
+    finally:
+        _flushed(sys.stderr)
+
+
+def _flush_output() -> None:
+    if error := _flushed(sys.stdout):
+        raise HostFault(f"standard output could not be written: {error.strerror}.")
+
+
+def _flushed(stream: TextIO) -> OSError | None:
+    """What cannot be written is dropped, or Python would try again at exit and make the exit code 120."""
+    try:
+        stream.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        return error
+    return None
+
+
+def _worded(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return ": ".join(map(str, filter(None, (error.filename, error.strerror)))) + "."
+    return str(error)
 
 
 def look_up(terms: Sequence[str], as_json: bool) -> None:
@@ -43,5 +75,7 @@ def _dispatch(arguments: Sequence[str]) -> None:
         look_up(terms, "--json" in arguments)
     else:
         from trtmatrix.cli.app import app
+        from trtmatrix.cli.claim import UNTIL_EXIT
 
-        app(prog_name="trtmatrix")
+        with UNTIL_EXIT:
+            app(prog_name="trtmatrix")

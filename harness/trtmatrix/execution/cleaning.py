@@ -2,15 +2,21 @@
 
 import shutil
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
 from trtmatrix.environments.images import LABEL
 from trtmatrix.errors import HostFault
-from trtmatrix.execution.containers.engine import Engine
+from trtmatrix.execution.usage import Entry, entries_in, links_in, oldest_first, size_of
 from trtmatrix.execution.workplace import sweep_scratch
+from trtmatrix.files import remove
+
+if TYPE_CHECKING:
+    from trtmatrix.execution.containers.engine import Engine
 
 # TRTMATRIX_CACHE may name a folder that holds other things too.
 _OURS = (
@@ -29,33 +35,65 @@ _OURS = (
 Removed = tuple[str, str]
 
 
-def clean_cache(cache: Path, *, dry_run: bool) -> list[Removed]:
+class InUse(HostFault):
+    """A live run has the cache."""
+
+
+def our_folders(cache: Path) -> list[Path]:
     if not (cache / "guards").is_dir():  # No run has used it, so folders of those names are someone else's.
         return []
-    with FileLock(cache / "guards" / "scratch"):
-        if sweep_scratch(cache):
-            raise HostFault(f"a run is using {cache}. Clean it when that has ended.")
-        folders = [
-            cache / name for name in _OURS if (cache / name).is_dir() and not (cache / name).is_symlink()
-        ]
+    return [cache / name for name in _OURS if (cache / name).is_dir() and not (cache / name).is_symlink()]
+
+
+def clean_cache(cache: Path, *, dry_run: bool) -> list[Removed]:
+    with _alone(cache) as folders:
         for folder in () if dry_run else folders:
             shutil.rmtree(folder)
     return [("folder", str(folder)) for folder in folders]
 
 
+def trim_cache(cache: Path, cap: int) -> list[Entry]:
+    """Removes what was used longest ago until the rest takes that many bytes at most."""
+    removed = []
+    with _alone(cache) as folders:
+        entries = entries_in(folders)
+        links, size = links_in(entries), size_of(entries)
+        for entry in oldest_first(entries) if size > cap else ():
+            if size > cap and entry.evictable:
+                remove(entry.path)
+                removed.append(entry)
+                links.subtract(entry.files)
+                size -= sum(file.size for file in set(entry.files) if not links[file])
+    return removed
+
+
+@contextmanager
+def _alone(cache: Path) -> Iterator[list[Path]]:
+    """Our folders, while no run is alive and none can start."""
+    if not (cache / "guards").is_dir():
+        yield []
+        return
+    with FileLock(cache / "guards" / "scratch"):
+        if sweep_scratch(cache):
+            raise InUse(f"a run is using {cache}. Clean it when that has ended.")
+        yield our_folders(cache)
+
+
 def clean_engines(
     addresses: Iterable[str | None], say: Callable[[str], None], *, dry_run: bool
 ) -> list[Removed]:
+    from trtmatrix.execution.containers.engine import Engine  # A run with a cap need not import docker.
+
     removed = []
     for address in addresses:
         try:
             engine = Engine(address)
             with engine.calling("could not be cleaned"):
-                for kind, name, remove in _leftovers(engine):
+                for kind, name, delete in _leftovers(engine):
                     try:
                         with engine.calling(f"kept {name}"):
                             if not dry_run:
-                                remove()
+                                delete()
                         removed.append((kind, name))
                     except HostFault as fault:
                         say(str(fault))
@@ -64,7 +102,7 @@ def clean_engines(
     return removed
 
 
-def _leftovers(engine: Engine) -> Iterator[tuple[str, str, Callable[[], object]]]:
+def _leftovers(engine: "Engine") -> Iterator[tuple[str, str, Callable[[], object]]]:
     for container in engine.idle_containers():
         yield "container", container["Id"][:12], partial(engine.remove, container["Id"])
     for volume in engine.idle_volumes():

@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from trtmatrix.report.text import printable
 
@@ -11,7 +11,8 @@ _LINE_SECONDS = 15
 
 
 def say(text: str) -> None:
-    sys.stderr.write(f"{printable(text)}\n")
+    with suppress(OSError):  # A full log or a closed terminal must not end the run.
+        sys.stderr.write(f"{printable(text)}\n")
 
 
 @contextmanager

@@ -1,0 +1,50 @@
+"""A command's claim on the cache, which keeps others from cleaning it and ends with applying its cap."""
+
+import os
+from contextlib import ExitStack
+from pathlib import Path
+
+from trtmatrix.errors import BadInput, Failure
+
+CAP = "TRTMATRIX_CACHE_MAX"
+
+UNTIL_EXIT = ExitStack()
+"""Closed by `main`, since a run still reads logs from the cache while it writes its results."""
+
+
+def claim_cache() -> Path:
+    from trtmatrix.execution.workplace import open_workplace
+    from trtmatrix.places import cache_folder
+    from trtmatrix.report.progress import say
+
+    cache = cache_folder()
+    if (cap := read_cap()) is not None:
+        UNTIL_EXIT.callback(_keep_under, cache, cap)
+    UNTIL_EXIT.enter_context(open_workplace(cache, say))
+    return cache
+
+
+def read_cap(given: str | None = None) -> int | None:
+    """In bytes. A bare number is refused: whoever types 20 does not mean 20 bytes."""
+    from trtmatrix.matrix.section import size_in_bytes
+
+    place, text = (CAP, os.environ.get(CAP, "").strip()) if given is None else ("--max", given.strip())
+    if given is None and not text:
+        return None
+    if text != "0" and not (size_in_bytes(text) > 0 and text[-1:].isalpha()):
+        raise BadInput(f'{place} takes a size with its unit, such as 20G, not "{text}".')
+    return size_in_bytes(text)
+
+
+def _keep_under(cache: Path, cap: int) -> None:
+    from trtmatrix.execution.cleaning import InUse, trim_cache
+    from trtmatrix.report.progress import say
+    from trtmatrix.report.text import counted
+
+    try:
+        if removed := trim_cache(cache, cap):
+            say(f"Removed {counted(len(removed), 'item')} from the cache, to keep it under {CAP}")
+    except InUse:
+        pass  # The last run to end does it.
+    except (Failure, OSError) as error:
+        say(f"The cache could not be kept under {CAP}: {error}")
