@@ -72,7 +72,7 @@ def test_every_finished_cell_survives_kills_at_random_moments(trtmatrix):
     for reached in (trtmatrix.probes, lambda: finished() >= 2, lambda: finished() >= 12, results.exists):
         before = finished()
         run = trtmatrix.start("run", *arguments)
-        wait_for(reached, pause=0.001)
+        wait_for(reached, pause=0.005)
         time.sleep(chance.uniform(0, 0.005))
         kill(run, trtmatrix)
         assert finished() >= before

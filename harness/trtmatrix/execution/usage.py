@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from trtmatrix.execution.cache import named_by
 
-_DIGEST = re.compile(r"[0-9a-f]{16}")
+_DIGEST = re.compile(r"[0-9a-f]{12}")
 _BLOCK = 512
 
 
