@@ -19,6 +19,7 @@ from trtmatrix.cli import (
     lookup,
     merge,
     nightly,
+    report,
     run,
     scheduler,
     schema,
@@ -41,6 +42,7 @@ app.command("doctor")(doctor.command)
 app.command("check")(check.command)
 app.command("bisect")(bisect.command)
 app.command("init")(init.command)
+app.command("report")(report.command)
 app.command("diff")(diff.command)
 app.command("merge")(merge.command)
 app.command("nightly")(nightly.command)

@@ -18,8 +18,8 @@ from trtmatrix.matrix.plan import Planned, Selection, pick_scenarios, plan
 from trtmatrix.matrix.schema import Scenario
 from trtmatrix.models.prepare import Ready, prepare
 from trtmatrix.models.sources import name_models
-from trtmatrix.report import markdown, terminal
-from trtmatrix.report.folder import check_can_be_folder, check_folder, update_folder
+from trtmatrix.report import terminal
+from trtmatrix.report.folder import check_can_be_folder, check_folder, update_folder, where_reported
 from trtmatrix.report.progress import progress, say
 from trtmatrix.report.text import counted, listed
 from trtmatrix.results import store
@@ -72,7 +72,7 @@ def carry_out(order: Order, settings: Settings) -> int:
     if kept := {file for cell in cells for file in cell.kept}:
         say(f"Kept {counted(len(kept), 'file')} in {settings.keep}")
     if cells:
-        say(f"Full report: {folder / markdown.FILE}")
+        say(f"Full report: {where_reported(folder)}")
     if interrupted:
         say(f"Interrupted after {len(cells)} of {counted(len(planned), 'cell')}. Run it again to go on.")
         return INTERRUPTED

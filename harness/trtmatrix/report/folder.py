@@ -6,8 +6,9 @@ from pathlib import Path
 from filelock import FileLock
 
 from trtmatrix.errors import BadInput
-from trtmatrix.files import digest_of, write_atomically
-from trtmatrix.report import markdown
+from trtmatrix.files import digest_of
+from trtmatrix.report import markdown, outputs
+from trtmatrix.report.site import page
 from trtmatrix.results import store
 from trtmatrix.results.causes import with_causes
 from trtmatrix.results.cell import Cell, Key
@@ -36,4 +37,11 @@ def update_folder(
         old = store.read_cells(folder)
         held = with_causes(store.updated(old, cells, declared), folder, cache)
         store.write_cells(folder, held, old, cache)
-        write_atomically(folder / markdown.FILE, markdown.render(held))
+        outputs.refresh(folder, held)
+
+
+def where_reported(folder: Path) -> str:
+    table, index = folder / markdown.FILE, folder / page.RESULTS
+    if outputs.is_ours(index):
+        return f"{index} for a browser, and {table}"
+    return f"{table}. There is no page, since {index} is not trtmatrix's and was left as it is."

@@ -12,6 +12,8 @@ from trtmatrix.report.grid import word
 from trtmatrix.results.cell import Cell
 
 FILE = "junit.xml"
+_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
+OPENING = f'{_DECLARATION}<testsuites name="trtmatrix'
 
 Outcome = Literal["passed", "failure", "error", "skipped"]
 
@@ -38,7 +40,7 @@ def document(name: str, cases: Sequence[Case]) -> str:
         SubElement(root, "testsuite", _totals(classname, members)).extend(map(_element, members))
     indent(root)
     xml = _FORBIDDEN.sub(lambda found: ascii(found[0])[1:-1], tostring(root, "unicode"))
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{xml}\n'
+    return f"{_DECLARATION}{xml}\n"
 
 
 def render(cells: Iterable[Cell]) -> str:

@@ -12,6 +12,7 @@ from trtmatrix.report.text import listed, printable
 from trtmatrix.results.cell import Cause, Cell, Identity
 
 FILE = "table.md"
+OPENING = "# Compatibility table\n"
 
 _MOST_CELLS = 30
 _ADDRESS = re.compile(r"https://[\w./#%=?-]+")
@@ -22,8 +23,7 @@ def render(cells: Sequence[Cell]) -> str:
     grid = lay_out(cells)
     findings, numbers = findings_of(grid)
     lines = [
-        "# Compatibility table",
-        "",
+        OPENING,
         f"{tally(cells)}. Every cell's versions, log and command are in `results.json`.",
         "",
     ]

@@ -10,6 +10,9 @@ from trtmatrix.report.text import printable
 from trtmatrix.results.cell import Cell, Key
 
 FILE = "results.csv"
+# Without the byte order mark, Excel reads the file in the system's code page.
+_MARK = "\ufeff"
+OPENING = _MARK + ",".join(Key._fields)
 
 # A spreadsheet computes a field that starts so. In many locales, a semicolon starts a field too.
 _FORMULA = re.compile(r"""(?:^|(?<=;))(?=[\s"]*[=+\-@\uff1d\uff0b\uff0d\uff20])""")
@@ -21,14 +24,12 @@ _COLUMNS = (
 
 
 def render(cells: Iterable[Cell]) -> str:
-    # Without the byte order mark, Excel reads the file in the system's code page.
-    text = io.StringIO("\ufeff")
-    text.seek(0, io.SEEK_END)
+    text = io.StringIO()
     writer = csv.DictWriter(text, _COLUMNS, extrasaction="ignore")
     writer.writeheader()
     for cell in cells:
         writer.writerow(_row(cell))
-    return text.getvalue()
+    return _MARK + text.getvalue()
 
 
 def _row(cell: Cell) -> dict[str, str | float]:

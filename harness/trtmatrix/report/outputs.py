@@ -1,0 +1,69 @@
+"""The reports on a results folder. Each file is known by how it opens, so a user's own is never replaced."""
+
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from trtmatrix.errors import BadInput
+from trtmatrix.files import write_atomically
+from trtmatrix.report import junit, markdown, spreadsheet
+from trtmatrix.report.site import page, results
+from trtmatrix.results import store
+from trtmatrix.results.cell import Cell
+from trtmatrix.results.changes import Change, read_changes
+
+OPENINGS = {
+    page.RESULTS: page.OPENING,
+    page.JETPACK: page.OPENING,
+    page.OPERATORS: page.OPENING,
+    markdown.FILE: markdown.OPENING,
+    spreadsheet.FILE: spreadsheet.OPENING,
+    junit.FILE: junit.OPENING,
+}
+
+
+def opens_with(path: Path, opening: str) -> bool:
+    """A checkout may have changed its line ends."""
+    try:
+        with path.open(encoding="utf-8", errors="replace") as file:
+            return file.read(len(opening)) == opening
+    except OSError:
+        return False
+
+
+def is_ours(path: Path) -> bool:
+    return opens_with(path, OPENINGS[path.name])
+
+
+def refresh(folder: Path, cells: Sequence[Cell]) -> None:
+    """After a run: the Markdown and the page, and whatever else of ours would now hold old verdicts."""
+    ours = {name for name in OPENINGS if is_ours(folder / name)}
+    wanted = ours | {markdown.FILE} | (set() if (folder / page.RESULTS).exists() else {page.RESULTS})
+    changes = None
+    with suppress(BadInput):  # The folder may be the user's, with a changes.json of their own.
+        changes = read_changes(folder)
+    for name, text in of_cells(cells, changes, folder, wanted).items():
+        write_atomically(folder / name, text)
+
+
+def of_cells(
+    cells: Sequence[Cell],
+    changes: Sequence[Change] | None,
+    logs: Path,
+    wanted: Collection[str],
+    *,
+    copy: bool = False,
+) -> dict[str, str]:
+    """Those of the `wanted` reports that are made from cells."""
+
+    def site() -> str:
+        data = results.data_of(cells, changes, logs)
+        return page.assemble(page.RESULTS, data, {*wanted, store.FILE}, copy=copy)
+
+    writers: dict[str, Callable[[], str]] = {
+        page.RESULTS: site,
+        markdown.FILE: lambda: markdown.render(cells),
+        spreadsheet.FILE: lambda: spreadsheet.render(cells),
+        junit.FILE: lambda: junit.render(cells),
+    }
+    return {name: write() for name, write in writers.items() if name in wanted}

@@ -1,0 +1,50 @@
+"""What `trtmatrix report` does: every report on a results folder, in it or with a copy of it."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from trtmatrix.errors import BadInput
+from trtmatrix.files import write_atomically
+from trtmatrix.report import outputs
+from trtmatrix.report.folder import check_can_be_folder
+from trtmatrix.report.site import lookups, page
+from trtmatrix.results import changes, operator_table, store
+from trtmatrix.results.causes import with_causes
+
+_DATA = (store.FILE, changes.FILE, operator_table.FILE)
+
+
+def publish(folder: Path, out: Path) -> list[Path]:
+    """Returns the reports, with the page to open first. Nothing is written unless all can be."""
+    cells, table = with_causes(store.read_cells(folder), folder), operator_table.read_table(folder)
+    if not cells and not table:
+        raise BadInput(f"{folder} holds no results. Name the folder that `trtmatrix run` wrote to.")
+    copy = out.resolve() != folder.resolve()
+    names = list(outputs.OPENINGS) if cells else [page.OPERATORS, page.JETPACK]
+    _check_free(out, names, copy)
+
+    reports = outputs.of_cells(cells, changes.read_changes(folder), folder, names, copy=copy)
+    pages = {page.JETPACK: lookups.jetpack_data(), page.OPERATORS: lookups.operator_data(table)}
+    reports |= {name: page.assemble(name, data, names, copy=copy) for name, data in pages.items()}
+    for name, text in reports.items():
+        write_atomically(out / name, text)
+    if copy:
+        if cells:
+            store.write_cells(out, cells, store.read_cells(out), folder)
+        for name in (changes.FILE, operator_table.FILE):
+            if (folder / name).exists():
+                write_atomically(out / name, (folder / name).read_bytes())
+            else:
+                (out / name).unlink(missing_ok=True)
+    return [out / name for name in names]
+
+
+def _check_free(out: Path, names: Iterable[str], copy: bool) -> None:
+    check_can_be_folder(out, "--out")
+    taken = [name for name in names if (out / name).exists() and not outputs.is_ours(out / name)]
+    # A run in the folder rewrites its first page, after which the results there are no longer a copy.
+    first = page.RESULTS if (out / store.FILE).exists() else page.OPERATORS
+    if copy and not outputs.opens_with(out / first, page.COPY_OPENING):
+        taken += [name for name in _DATA if (out / name).exists()]
+    if taken:
+        raise BadInput(f"{out / taken[0]} would be overwritten. Move it away, or choose another --out.")

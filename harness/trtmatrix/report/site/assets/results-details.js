@@ -1,0 +1,304 @@
+// How a cell looks, and what its panel says.
+
+const LOOKS = {
+  ran: {
+    tone: "good",
+    symbol: "✓",
+    word: "ran",
+    detail: "checked",
+    meaning: "It ran, and its numbers were right.",
+  },
+  "ran?": {
+    tone: "unsure",
+    symbol: "▸",
+    word: "ran?",
+    detail: "unchecked",
+    meaning: "It ran, with nothing to compare its numbers with.",
+  },
+  warn: {
+    tone: "doubt",
+    symbol: "≈",
+    word: "warn",
+    detail: "doubtful",
+    meaning: "It ran, with doubtful numbers.",
+  },
+  built: {
+    tone: "built",
+    symbol: "◆",
+    word: "built",
+    detail: "not run",
+    meaning: "It built, and was not run.",
+  },
+  fail: {
+    tone: "bad",
+    symbol: "✕",
+    word: "fail",
+    meaning: "The tool refused the model, or computed wrong numbers.",
+  },
+  crash: { tone: "worse", symbol: "↯", word: "crash", meaning: "The tool's process died." },
+  timeout: { tone: "bad", symbol: "◔", word: "timeout", meaning: "The tool went past the time limit." },
+  oom: { tone: "bad", symbol: "■", word: "oom", meaning: "The tool ran out of memory." },
+  error: {
+    tone: "fault",
+    symbol: "!",
+    word: "error",
+    detail: "no verdict",
+    meaning: "A fault of the host or the input. It says nothing of the tool.",
+  },
+  skip: {
+    tone: "none",
+    symbol: "–",
+    word: "skip",
+    meaning: "It could not run here. That says nothing of the model.",
+  },
+  documented: {
+    tone: "documented",
+    symbol: "§",
+    word: "documented",
+    meaning: "Not measured. The cell shows what the documentation predicts.",
+  },
+};
+const PREDICTIONS = { fails: "fails", risky: "risky", "no-known-obstacle": "no obstacle" };
+const CHANGES = {
+  regressed: ["▼", "Regressed"],
+  "not-measured": ["?", "No longer measured"],
+  flaky: ["~", "Flaky"],
+  changed: ["≠", "Fails for another cause"],
+  accuracy: ["±", "Accuracy moved"],
+  fixed: ["▲", "Fixed"],
+  new: ["+", "New"],
+};
+
+function markOf(cell) {
+  const look = LOOKS[cell.word];
+  if (cell.word === "documented") {
+    const { verdict } = cell.documented;
+    const tone = verdict === "no-known-obstacle" ? look.tone : `${look.tone}.grave`;
+    return mark({ ...look, tone, word: PREDICTIONS[verdict] }, "documented");
+  }
+  return mark(look, look.detail ?? (cell.stage && `at ${cell.stage}`));
+}
+
+const badge = (kind) =>
+  h(
+    `span.badge.${kind}`,
+    { role: "img", title: CHANGES[kind][1], ariaLabel: CHANGES[kind][1] },
+    CHANGES[kind][0],
+  );
+const versionsOf = (used) =>
+  Object.entries(used.versions)
+    .map((pair) => pair.join(" "))
+    .join(", ");
+const figure = (number) => (number == null ? null : String(Number(number.toPrecision(3))));
+
+function transition({ kind, before, after }) {
+  const side = (cell) => {
+    if (!cell) return h("span.quiet", "no cell");
+    const error = kind === "accuracy" && cell.accuracy && `error ${figure(cell.accuracy.error)}`;
+    return error ? mark(LOOKS[cell.word], error) : markOf(cell);
+  };
+  return h(
+    "span.transition",
+    side(before),
+    h("span", { role: "img", ariaLabel: "became" }, "→"),
+    side(after),
+  );
+}
+
+function causeSections({ cause }) {
+  const untold = cause.fixed_in && !cause.remedy.includes(cause.fixed_in);
+  return [
+    section(
+      "Cause",
+      h("p", prose(cause.explanation)),
+      h(
+        "p.quiet",
+        h(
+          "a",
+          { href: `#${new URLSearchParams({ cause: cause.id })}`, title: "Show every cell with this cause" },
+          cause.id,
+        ),
+        ` · ${cause.group}`,
+      ),
+    ),
+    section(
+      "Remedy",
+      h("p.remedy", prose(cause.remedy), untold && ` Fixed in ${cause.fixed_in}.`),
+      sources(cause.sources),
+    ),
+  ];
+}
+
+function predictionSection({ documented }) {
+  const obstacles = documented.findings.map((finding) =>
+    h(
+      "div.item",
+      h("p", h("b", `${finding.verdict === "fails" ? "Fails" : "Risky"}: `), prose(finding.message)),
+      finding.node && h("p.quiet", `${counted(finding.count, "node")}, such as `, h("code", finding.node)),
+      sources(finding.sources),
+    ),
+  );
+  const none = h("p", "The documents name no obstacle. That is not a pass.");
+  return h(
+    "section.paper",
+    h("h3", `Documented for ${documented.tool} ${documented.version}, not measured`),
+    obstacles.length ? obstacles : none,
+  );
+}
+
+function accuracySection({ accuracy }) {
+  return section(
+    "Accuracy",
+    terms([
+      [
+        "Error",
+        `${figure(accuracy.error)} (warns above ${figure(accuracy.warn_above)}, fails above ${figure(accuracy.fail_above)})`,
+      ],
+      ["Worst output", h("code", accuracy.output)],
+      ["Against", accuracy.against],
+      ["Quantizer's error", figure(accuracy.quantizer_error)],
+      ["Runtime's error", figure(accuracy.runtime_error)],
+    ]),
+  );
+}
+
+function originSections(cell) {
+  const { host, prepared_by: preparer } = cell;
+  const used = (each) => [
+    ["Versions", versionsOf(each)],
+    ["Lock", each.lock && h("code", each.lock.slice(0, 12))],
+    ["Substitutions", each.substitutions.join("; ")],
+  ];
+  const measured = !["skipped", "error"].includes(cell.status);
+  return [
+    section(
+      measured ? "Measured on" : "Environment",
+      terms([
+        ...used(cell),
+        ["Image", cell.image],
+        ["Host", host && joined([host.os, host.machine, host.cpu, host.l4t && `L4T ${host.l4t}`], ", ")],
+        [
+          "GPU",
+          host &&
+            (joined(
+              [
+                host.gpu,
+                host.capability && `capability ${host.capability}`,
+                host.driver && `driver ${host.driver}`,
+              ],
+              ", ",
+            ) ||
+              "none"),
+        ],
+        [
+          "Date",
+          cell.date &&
+            joined([cell.date.replace("T", " ").replace("Z", " UTC"), cell.cached && "from the cache"], ", "),
+        ],
+        ["Kept", cell.kept.join(", ")],
+      ]),
+    ),
+    preparer &&
+      section(
+        `${cell.row.quantizer ? "Quantized" : "Converted"} by ${preparer.environment}`,
+        terms(used(preparer)),
+      ),
+  ];
+}
+
+let logs = null;
+
+function logSection(title, name) {
+  logs ??= new Map(Object.entries(data("logs")));
+  if (!logs.has(name)) return section(title, h("p.quiet", "The folder does not have this log."));
+  const text = logs.get(name).replace(/\x1b\[[0-9;]*[A-Za-z]/g, "");
+  return section(title, h("pre.log", { tabIndex: 0 }, text), h("p", h("a", { href: name }, "The whole log")));
+}
+
+function meaningOf({ word, stage, accuracy, row }) {
+  if (stage === "quantize") return `It ended in ${row.quantizer}, and never reached this target.`;
+  if (word !== "fail") return LOOKS[word].meaning;
+  return accuracy
+    ? "It ran, and its numbers were wrong."
+    : `The tool could not ${stage ?? "take"} the model.`;
+}
+
+function cellDetails(cell) {
+  const { row, column, change } = cell;
+  const said = cell.warning || cell.message;
+  const unknown = !cell.cause && ["fail", "crash", "timeout", "oom"].includes(cell.word);
+  const preparerLog = cell.prepared_by?.log !== cell.log && cell.prepared_by?.log;
+  return {
+    row,
+    column,
+    title: [
+      row.scenario,
+      h(
+        "small",
+        joined(
+          [
+            `${column.group} in ${column.environment}`,
+            column.gpu,
+            row.device,
+            row.quantizer && `quantized by ${row.quantizer}`,
+          ],
+          " · ",
+        ),
+      ),
+    ],
+    body: [
+      h("p.verdict", markOf(cell), h("span", meaningOf(cell))),
+      cell.flaky &&
+        h(
+          "p.verdict",
+          badge("flaky"),
+          h("span", "Flaky: measured again on the same inputs, it gave another verdict."),
+        ),
+      said && (cell.status === "skipped" ? h("p", "Skipped: ", prose(said)) : h("pre", said)),
+      terms([
+        ["Operator", cell.operator],
+        ["Node", cell.node && h("code", cell.node)],
+      ]),
+      change &&
+        section(
+          CHANGES[change.kind][1],
+          h("p", transition(change)),
+          change.note && h("p", change.note),
+          change.before?.message && [h("p.quiet", "Before:"), h("pre", change.before.message)],
+        ),
+      cell.cause && causeSections(cell),
+      unknown && section("Cause", h("p.quiet", "The catalogue does not know this failure.")),
+      cell.documented && predictionSection(cell),
+      cell.accuracy && accuracySection(cell),
+      section("Notes", bullets(cell.notes.map(prose))),
+      cell.command && section("Repeat it", command(cell.command)),
+      originSections(cell),
+      cell.log && logSection("Log", cell.log),
+      preparerLog && logSection(`Log of ${cell.prepared_by.environment}`, preparerLog),
+    ],
+  };
+}
+
+function changesDetails(changes, linkTo) {
+  const MOST = 200;
+  const item = (change) => {
+    const name = joined([change.scenario, change.quantizer, change.device], " · ");
+    const where = h("small", joined([change.environment, change.tool, change.provider, change.gpu], " · "));
+    const href = linkTo(change);
+    return h(
+      "li",
+      h("span", href ? h("a", { href }, name) : name, where, change.note && h("small", change.note)),
+      transition(change),
+    );
+  };
+  const sections = Object.entries(CHANGES).map(([kind, [, title]]) => {
+    const own = changes.filter((change) => change.kind === kind);
+    const more =
+      own.length > MOST && h("p", h("a", { href: `#change=${kind}` }, `and ${own.length - MOST} more`));
+    return (
+      own.length > 0 &&
+      section([badge(kind), ` ${title} (${own.length})`], h("ul.changes", own.slice(0, MOST).map(item)), more)
+    );
+  });
+  return { title: "What changed", body: changes.length ? sections : h("p", "Nothing changed.") };
+}

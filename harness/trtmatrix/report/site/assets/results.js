@@ -1,0 +1,260 @@
+// The compatibility table: scenarios against environments.
+
+const table = data("table");
+const lower = (...values) => values.flat().filter(Boolean).join("\n").toLowerCase();
+
+const rows = table.rows.map(([scenario, quantizer, device]) => ({
+  scenario,
+  quantizer,
+  device,
+  cells: new Map(),
+  text: lower(scenario, quantizer, device),
+}));
+
+// Within a scenario, each device gets a block of ModelOpt releases against targets.
+const natural = new Intl.Collator("en", { numeric: true });
+const ordered = [...Map.groupBy(rows, (row) => row.scenario).values()].flatMap((own) =>
+  own.sort((a, b) => natural.compare(a.device ?? "", b.device ?? "")),
+);
+
+const columns = table.columns.map((column) => ({
+  ...column,
+  groups: [column.platform, column.group],
+  width: 6,
+  head: h(
+    "span",
+    { title: joined([column.environment, column.gpu], " on ") },
+    h("small", column.family),
+    " ",
+    h("b", column.release),
+    column.gpu && [" ", h("small", column.gpu.replace(/^(NVIDIA )?(GeForce )?/, ""))],
+  ),
+  text: lower(column.id, column.platform, column.group),
+}));
+
+// A cell reads its fields from the parts that it shares with others.
+class Cell {
+  constructor([y, x, word, ...parts]) {
+    Object.assign(this, { row: rows[y], column: columns[x], parts, change: null, matches: true });
+    this.word = word === "skip" && this.documented ? "documented" : word;
+    this.row.cells.set(this.column, this);
+  }
+
+  get text() {
+    const { cause, documented } = this;
+    return (this.searched ??= lower(
+      [
+        this.word,
+        this.status,
+        this.message,
+        this.warning,
+        this.node,
+        this.operator,
+        this.flaky && "flaky",
+        this.host?.gpu,
+      ],
+      this.operators,
+      cause && [cause.id, cause.group, cause.explanation],
+      documented?.findings.map((finding) => finding.message),
+    ));
+  }
+}
+table.parts.forEach(({ fields, values }, part) => {
+  fields.forEach((name, at) => {
+    Object.defineProperty(Cell.prototype, name, {
+      get() {
+        return values[this.parts[part]][at];
+      },
+    });
+  });
+});
+
+const cells = table.cells.map((entry) => new Cell(entry));
+for (const change of table.changes ?? []) for (const index of change.cells) cells[index].change = change;
+
+function tally(items, name) {
+  const counts = new Map();
+  for (const item of items) {
+    const value = name(item);
+    if (value) counts.set(value, (counts.get(value) ?? 0) + 1);
+  }
+  return counts;
+}
+
+const distinct = (items, name) => [...tally(items, name).keys()].map((value) => [value, value]);
+const kindsOf = (cell) => [...new Set([cell.change?.kind, cell.flaky && "flaky"].filter(Boolean))];
+const place = ({ row, column }) => ({
+  scenario: row.scenario,
+  quantizer: row.quantizer,
+  device: row.device,
+  on: column.id,
+});
+const wordCounts = tally(cells, (cell) => cell.word);
+const kindCounts = tally(cells.filter((cell) => cell.change || cell.flaky).flatMap(kindsOf), (kind) => kind);
+
+function summary() {
+  const measured = cells.filter((cell) => !["skipped", "error"].includes(cell.status));
+  const days = [...tally(measured, (cell) => cell.date?.slice(0, 10)).keys()].sort();
+  const when = days.length > 0 && (days.length > 1 ? `from ${days[0]} to ${days.at(-1)}` : `on ${days[0]}`);
+  const size = `${counted(tally(rows, (row) => row.scenario).size, "scenario")} on ${counted(tally(columns, (column) => column.environment).size, "environment")}`;
+  const kinds = [...tally(table.changes ?? [], (change) => change.kind)].map(
+    ([kind, count]) => `${count} ${CHANGES[kind][1].toLowerCase()}`,
+  );
+  const changed = h("a", { href: "#panel=changes" }, `What changed: ${kinds.join(", ") || "nothing"}`);
+  changed.onclick = (event) => {
+    event.preventDefault();
+    address.go({ panel: "changes", scenario: null, quantizer: null, device: null, on: null });
+  };
+  return [
+    h("b", size),
+    `. ${joined([`${measured.length.toLocaleString("en")} of ${counted(cells.length, "cell")} measured`, when])}. `,
+    table.changes && changed,
+  ];
+}
+
+function filter(state, words) {
+  const [statuses, kinds] = [state.all("status"), state.all("change")];
+  const [platform, tool, cause, modelopt] = ["platform", "tool", "cause", "modelopt"].map(state.get);
+  const [keptRows, keptColumns] = [new Set(), new Set()];
+  let count = 0;
+  for (const cell of cells) {
+    const { row, column } = cell;
+    cell.matches =
+      (!statuses.length || statuses.includes(cell.word)) &&
+      (!kinds.length || kindsOf(cell).some((kind) => kinds.includes(kind))) &&
+      (!platform || column.platform === platform) &&
+      (!tool || column.group === tool) &&
+      (!modelopt || row.quantizer === modelopt) &&
+      (!cause || cell.cause?.id === cause) &&
+      words.every(
+        (word) => row.text.includes(word) || column.text.includes(word) || cell.text.includes(word),
+      );
+    if (!cell.matches) continue;
+    keptRows.add(row);
+    keptColumns.add(column);
+    count += 1;
+  }
+  return {
+    rows: ordered.filter((row) => keptRows.has(row)),
+    columns: columns.filter((column) => keptColumns.has(column)),
+    count:
+      count === cells.length
+        ? counted(count, "cell")
+        : `${count.toLocaleString("en")} of ${counted(cells.length, "cell")}`,
+  };
+}
+
+function details(state) {
+  if (state.get("panel") === "changes") {
+    const linkTo = ({ cells: [index] }) =>
+      index !== undefined &&
+      `#${new URLSearchParams(Object.entries(place(cells[index])).filter(([, value]) => value))}`;
+    return table.changes && changesDetails(table.changes, linkTo);
+  }
+  const row = rows.find((each) =>
+    ["scenario", "quantizer", "device"].every((name) => (each[name] || null) === state.get(name)),
+  );
+  const cell = row?.cells.get(columns.find((each) => each.id === state.get("on")));
+  return cell && cellDetails(cell);
+}
+
+const DOWNLOADS = {
+  "results.json": "JSON",
+  "results.csv": "CSV",
+  "junit.xml": "JUnit",
+  "table.md": "Markdown",
+};
+const beside = data("beside");
+for (const [href, label] of Object.entries(DOWNLOADS))
+  if (beside.includes(href)) byId("files").append(h("a", { href }, label));
+
+// Long names get more room, within reason.
+const longest = rows.reduce((most, row) => Math.max(most, row.scenario.length), 0);
+document.body.style.setProperty("--longest", `${Math.min(26, Math.max(12, 2 + longest * 0.52))}rem`);
+
+browse({
+  corner: rows.some((row) => row.quantizer)
+    ? ["Scenario", h("small", "and the ModelOpt that quantized it")]
+    : "Scenario",
+  hint: "Search names and messages",
+  summary: summary(),
+  key: [
+    section(
+      "Measured",
+      terms(
+        ["ran", "ran?", "warn", "built", "fail", "crash", "timeout", "oom"].map((word) => [
+          mark(LOOKS[word]),
+          LOOKS[word].meaning,
+        ]),
+      ),
+    ),
+    section(
+      "Not measured",
+      terms(["documented", "skip", "error"].map((word) => [mark(LOOKS[word]), LOOKS[word].meaning])),
+      h(
+        "p",
+        "An empty cell is not in the matrix. A TensorRT-RTX result says nothing about classic TensorRT or a Jetson.",
+      ),
+    ),
+    section("Changes", terms(Object.entries(CHANGES).map(([kind, [, title]]) => [badge(kind), title]))),
+  ],
+  selects: [
+    { name: "platform", all: "All platforms", options: distinct(columns, (column) => column.platform) },
+    { name: "tool", all: "All tools", options: distinct(columns, (column) => column.group) },
+    { name: "modelopt", all: "All ModelOpts", options: distinct(rows, (row) => row.quantizer) },
+    {
+      name: "cause",
+      all: "All causes",
+      options: [...tally(cells, (cell) => cell.cause?.id)]
+        .sort((a, b) => b[1] - a[1])
+        .map(([id, count]) => [id, `${id} (${count})`]),
+    },
+  ],
+  toggles: [
+    ...Object.entries(LOOKS)
+      .filter(([word]) => wordCounts.has(word))
+      .map(([value, look]) => ({
+        name: "status",
+        value,
+        title: look.meaning,
+        content: mark(look, wordCounts.get(value).toLocaleString("en")),
+      })),
+    ...Object.entries(CHANGES)
+      .filter(([kind]) => kindCounts.has(kind))
+      .map(([value, [, title]]) => ({
+        name: "change",
+        value,
+        title,
+        content: h(
+          "span.mark.change",
+          badge(value),
+          h("b", title.toLowerCase()),
+          " ",
+          h("small", String(kindCounts.get(value))),
+        ),
+      })),
+  ],
+  filter,
+  head(row, previous) {
+    const variant = joined([row.quantizer, row.device], " · ");
+    const selector = previous?.scenario === row.scenario ? "th.again" : "th";
+    return h(
+      selector,
+      { title: joined([row.scenario, variant], " · ") },
+      h("b", row.scenario),
+      variant && [" ", h("small", variant)],
+    );
+  },
+  cell(row, column) {
+    const cell = row.cells.get(column);
+    if (!cell) return h("td.empty", { ariaLabel: "not in the matrix" });
+    return h(
+      cell.matches ? "td" : "td.faded",
+      markOf(cell),
+      (cell.change || cell.flaky) && h("span.badges", kindsOf(cell).map(badge)),
+    );
+  },
+  opening: ["scenario", "quantizer", "device", "on"],
+  locate: (row, column) => row.cells.has(column) && place({ row, column }),
+  details,
+});

@@ -1,0 +1,75 @@
+"""The columns of the site's table: by platform, then by tool, then in version order."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from trtmatrix.knowledge.versions import numbers
+from trtmatrix.report.grid import Column, Grid
+from trtmatrix.results.cell import Cell
+
+TITLES = {
+    "tensorrt": "TensorRT",
+    "tensorrt-rtx": "TensorRT-RTX",
+    "onnxruntime": "ONNX Runtime",
+    "onnx2tf": "onnx2tf",
+}
+_PLATFORMS = _NO_GPU, _GPU, _JETSON = "No GPU", "NVIDIA GPU", "Jetson"
+_PROVIDERS = {"cuda": "CUDA", "tensorrt": "TensorRT"}
+
+
+@dataclass(frozen=True)
+class Heading:
+    id: str
+    """Names the column in an address."""
+    platform: str
+    group: str
+    family: str
+    release: str
+    environment: str
+    gpu: str | None
+
+
+def headings(grid: Grid) -> dict[Column, Heading]:
+    members: dict[Column, list[Cell]] = {column: [] for column in grid.columns}
+    for (_, column), cell in grid.cells.items():
+        members[column].append(cell)
+    found = {column: _heading(column, cells) for column, cells in members.items()}
+    tools = list(dict.fromkeys([*TITLES, *(column.tool for column in found)]))
+
+    def place(column: Column) -> tuple[object, ...]:
+        heading = found[column]
+        platform = _PLATFORMS.index(heading.platform)
+        return platform, tools.index(column.tool), heading.group, numbers(heading.release), column.gpu or ""
+
+    return {column: found[column] for column in sorted(found, key=place)}
+
+
+def group_title(tool: str, provider: str | None) -> str:
+    title = TITLES.get(tool, tool)
+    return f"{title} on {_PROVIDERS.get(provider, provider)}" if provider and provider != "cpu" else title
+
+
+def _heading(column: Column, cells: Sequence[Cell]) -> Heading:
+    # An environment with no version in its name, such as `host`, is placed by what it was seen to load.
+    observed = (cell.versions[column.tool] for cell in cells if column.tool in cell.versions)
+    return Heading(
+        id="/".join(filter(None, (column.environment, column.tool, column.provider, column.gpu))),
+        platform=_platform(column, cells),
+        group=group_title(column.tool, column.provider),
+        family=column.family,
+        release=column.environment.removeprefix(column.family).lstrip("-=") or next(observed, ""),
+        environment=column.environment,
+        gpu=column.gpu,
+    )
+
+
+def _platform(column: Column, cells: Sequence[Cell]) -> str:
+    # After a failed `quantize`, the host is the quantizer's.
+    if column.family == "jetpack" or any(
+        cell.host.l4t if cell.host else cell.message.startswith("needs a Jetson")
+        for cell in cells
+        if cell.stage != "quantize"
+    ):
+        return _JETSON
+    needs_gpu = column.tool == "tensorrt" or column.provider in _PROVIDERS
+    return _GPU if needs_gpu or any(cell.gpu for cell in cells) else _NO_GPU

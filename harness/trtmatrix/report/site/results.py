@@ -1,0 +1,92 @@
+"""The data of the table's page. Every `run` pays for it, so it does little for each cell."""
+
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from operator import attrgetter
+from pathlib import Path
+
+from pydantic_core import from_json, to_json
+
+from trtmatrix.report.grid import lay_out, word
+from trtmatrix.report.site.columns import headings
+from trtmatrix.results import store
+from trtmatrix.results.cell import Cell
+from trtmatrix.results.changes import KINDS, Change
+
+# Fields that vary together. Thousands of cells share a few values of each part, which the page holds once.
+_PARTS = (
+    ("status", "stage", "message", "warning", "node", "operator", "log", "flaky", "cached"),
+    ("cause", "documented"),
+    ("notes", "operators"),
+    ("versions", "lock", "substitutions", "image", "host"),
+    ("prepared_by", "accuracy"),
+    ("date", "command", "kept"),
+)
+_ALL_LOGS = 4_000_000
+_LONGEST_LOG, _SHORTEST_LOG = 40_000, 600
+
+
+def data_of(cells: Sequence[Cell], changes: Sequence[Change] | None, folder: Path) -> dict[str, object]:
+    grid = lay_out(cells, collapse=False)
+    columns = headings(grid)
+    across = {column: index for index, column in enumerate(columns)}
+    down = {row: index for index, row in enumerate(grid.rows)}
+    parts: list[tuple[attrgetter[object], dict[bytes, int]]] = [(attrgetter(*each), {}) for each in _PARTS]
+    entries = [
+        (
+            down[row],
+            across[column],
+            word(cell),
+            *[seen.setdefault(to_json(fields(cell)), len(seen)) for fields, seen in parts],
+        )
+        for (row, column), cell in grid.cells.items()
+    ]
+    table = {
+        "rows": grid.rows,
+        "columns": list(columns.values()),
+        "cells": entries,
+        "parts": [
+            {"fields": names, "values": from_json(b"[%b]" % b",".join(seen))}
+            for names, (_, seen) in zip(_PARTS, parts, strict=True)
+        ],
+        "changes": None if changes is None else _changes(changes, list(grid.cells.values())),
+    }
+    return {"table": table, "logs": _excerpts({log for cell in cells for log in cell.logs}, folder)}
+
+
+def _changes(changes: Iterable[Change], placed: Sequence[Cell]) -> list[dict[str, object]]:
+    """Each with the places of its cell. One that a later run has overtaken is left out."""
+    places: dict[object, list[int]] = {}
+    for index, cell in enumerate(placed):
+        places.setdefault(cell.identity, []).append(index)
+    brief = {"status", "stage", "message", "environment", "accuracy"}
+    found = []
+    for change in sorted(changes, key=lambda change: KINDS.index(change.kind)):
+        at = places.get(change.identity) or places.get(change.after and change.after.identity, [])
+        # A cell that was not measured again keeps its old verdict in the folder.
+        told = change.before if change.kind == "not-measured" else None
+        verdicts = {(each.status, each.stage) for each in (change.after, told) if each}
+        if all((placed[index].status, placed[index].stage) in verdicts for index in at):
+            sides = {
+                name: side and side.model_dump(include=brief) | {"word": word(side)}
+                for name, side in (("before", change.before), ("after", change.after))
+            }
+            found.append(change.model_dump(exclude=set(sides)) | sides | {"cells": at})
+    return found
+
+
+def _excerpts(names: Iterable[str], folder: Path) -> dict[str, str]:
+    """A page that is opened as a file cannot fetch another, so it holds each log, or its two ends."""
+    own = sorted(filter(store.is_own_log, names))
+    room = max(_SHORTEST_LOG, min(_LONGEST_LOG, _ALL_LOGS // max(len(own), 1)))
+    excerpts = {}
+    for name in own:
+        with suppress(OSError), (folder / name).open("rb") as file:
+            content = file.read(room)
+            if (size := file.seek(0, os.SEEK_END)) > room:
+                file.seek(size - room * 3 // 4)
+                gap = f"\n[... {size - room:,} bytes are only in the whole log ...]\n"
+                content = content[: room // 4] + gap.encode() + file.read()
+            excerpts[name] = content.decode(errors="replace")
+    return excerpts
