@@ -5,9 +5,11 @@ from markdown_it import MarkdownIt
 
 from making import cell, host
 from trtmatrix.cli import shifts
-from trtmatrix.cli.groups import running_options
 from trtmatrix.cli.overnight import read_order
 from trtmatrix.errors import HostFault
+from trtmatrix.execution.runners import Placement
+from trtmatrix.execution.session import Settings
+from trtmatrix.execution.step import Limits
 from trtmatrix.nightly import newer
 from trtmatrix.nightly.night import Fault, Newer, Night, compared, table
 from trtmatrix.report import junit
@@ -74,7 +76,8 @@ def test_a_newer_release_that_cannot_be_had_is_listed(monkeypatch, tmp_path, fai
     monkeypatch.setattr(newer, "list_releases", lambda _: ["1.32.0", "97", "98", "99"])
     monkeypatch.setattr(newer if fails == "list_releases" else shifts, fails, refuse)
     order = read_order(tmp_path / "matrix.yaml", (), (), (), (), None, newer=2, heavy=False)
-    share = shifts.work(order.whole.for_job(order.jobs[-1]), running_options())
+    settings = Settings(tmp_path / "cache", 1, Limits(60, None), Placement(), reuse=False)
+    share = shifts.work(order.whole.for_job(order.jobs[-1]), settings)
     versions = [None] if fails == "list_releases" else ["98", "99"]
     assert [(each.version, each.problem) for each in share.newer] == [
         (each, "no such wheel") for each in versions

@@ -123,6 +123,11 @@ def test_a_pin_that_changed_under_one_name_is_told():
     assert (change.kind, change.note) == ("regressed", "tensorrt-rtx went from 1.6 to 1.7.")
 
 
+def test_another_cpu_is_told():
+    (change,) = diff([cell(host=host())], [failing(host=host(cpu="EPYC"))])
+    assert change.note == "The CPU went from Xeon to EPYC."
+
+
 def test_environments_are_targets_or_quantizers_of_one_tool():
     cells = [cell(quantizer="old"), failing(quantizer="new"), cell(environment="ort-1.32", quantizer="new")]
     assert [change.kind for change in diff_environments(cells, "old", cells, "new")] == ["regressed", "new"]

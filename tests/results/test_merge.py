@@ -66,3 +66,9 @@ def test_one_hosts_later_word_stands():
     failed, passed = cell(status="fail", host=host(), date="2026-01-01"), cell(host=host(), date="2026-01-02")
     (merged,) = merge([[passed], [failed]])
     assert (merged.status, merged.disagreeing) == ("pass", (failed,))
+
+
+def test_a_cell_that_its_host_missed_gives_way_to_another_hosts():
+    stale = cell(status="fail", host=host(), date="2026-01-01", missed="skipped: down")
+    (merged,) = merge([[stale], [cell(host=host(cpu="EPYC"), date="2026-01-02")]])
+    assert (merged.status, merged.missed) == ("pass", None)

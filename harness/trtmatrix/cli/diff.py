@@ -108,7 +108,6 @@ def _usual_folder(chosen: Path | None) -> Path:
     from trtmatrix.matrix.load import find_matrix
 
     matrix = find_matrix(chosen)
-    bundled = matrix.document.path == places.bundled_matrix()
-    if matrix.results and not (bundled and places.OWN_RESULTS.exists()):
+    if matrix.results and not (places.is_borrowed(matrix.document.path) and places.OWN_RESULTS.exists()):
         return matrix.results
     return places.OWN_RESULTS

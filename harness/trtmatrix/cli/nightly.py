@@ -64,6 +64,8 @@ def command(
         raise BadInput("--self-hosted is for a nightly that is split into jobs. Add --plan, --job or --join.")
     if accept and (plan or job is not None):
         raise BadInput("--accept needs the whole night. Give it with --join, or alone.")
+    if accept and against:
+        raise BadInput("--accept updates the matrix's own results. Leave out --against.")
     order = overnight.read_order(
         matrix, on or (), patterns or (), self_hosted or (), forget or (), against, newer=newer, heavy=heavy
     )

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from trtmatrix import places
 from trtmatrix.cli.recording import write_folder
 from trtmatrix.cli.shifts import Share, Shift, read_share, work, write_share
 from trtmatrix.errors import BadInput, HostFault, unknown
@@ -119,6 +120,8 @@ def report(
     """Measures here or, given `parts`, takes what the jobs measured. Returns the exit code."""
     _check_ours(out, reports.SUMMARY, order)
     if accept:
+        if places.is_borrowed(order.whole.matrix.document.path):
+            raise BadInput("--accept would change the bundled results. Run it beside a matrix of your own.")
         check_folder(order.against)
     published = order.whole.published
     if parts is None:

@@ -135,8 +135,7 @@ def _destination(
     """The folder for the results and, where that is the matrix's own, the cells that belong in it."""
     if order.out:
         return order.out, None
-    home = matrix.document.path.resolve().parent
-    borrowed = matrix.document.path == places.bundled_matrix() and not Path.cwd().is_relative_to(home)
+    borrowed = places.is_borrowed(matrix.document.path)
     if matrix.results and not (borrowed or order.models or order.overrides.values or placement.base):
         declared = [each.key for each in plan(matrix, matrix.scenarios, Selection(heavy=True))]
         if {each.key for each in planned} <= set(declared):

@@ -37,7 +37,7 @@ class Shift:
     file: Path | None
     """The matrix as the user named it, for the cells' commands."""
     planned: Sequence[Planned]
-    nights: Sequence[Planned]
+    whole_plan: Sequence[Planned]
     """The plan of all the machines together."""
     newer: Mapping[Tool, Declared]
     """The tools to try newer releases of, each with its newest environment."""
@@ -109,7 +109,7 @@ def _try_release(
     pin = pinned_environment(tool, newer.version)
     say(f"Trying {pin.name}")
     lock_for(pin, settings.cache, say)
-    planned = releases.moved_to(pin, tool, releases.cells_of(tool, shift.newer[tool], shift.nights))
+    planned = releases.moved_to(pin, tool, releases.cells_of(tool, shift.newer[tool], shift.whole_plan))
     cells = _measure(shift, planned, settings)
     reached = [cell for cell in cells if tool == "modelopt" or cell.stage != "quantize"]
     if reached and not any(cell.measured for cell in reached):

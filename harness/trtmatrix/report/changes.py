@@ -59,6 +59,11 @@ def sections(changes: Iterable[Change]) -> Iterator[tuple[str, list[Entry]]]:
 
 
 def render(changes: Sequence[Change], width: int) -> str:
+    return "\n".join([*listing(changes, width), tally(changes)])
+
+
+def listing(changes: Sequence[Change], width: int) -> list[str]:
+    """An empty line ends each section."""
     lines: list[str] = []
     for heading, entries in sections(changes):
         lines.append(heading)
@@ -69,7 +74,7 @@ def render(changes: Sequence[Change], width: int) -> str:
                 # A command is left whole, so that it can be copied.
                 lines += [f"  {printable(line)}"] if label == "repeat" else _wrapped(line, "  ", width)
         lines.append("")
-    return "\n".join([*lines, tally(changes)])
+    return lines
 
 
 def movement(change: Change) -> str:

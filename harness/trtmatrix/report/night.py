@@ -20,8 +20,7 @@ _ADVISORY = "They are not in the matrix, so what they break does not fail the ni
 def render(night: Night, width: int) -> str:
     lines = []
     for newer in night.newer:
-        lines.append(printable(_newer_title(newer)))
-        lines += [changes.render(newer.changes, width), ""] if newer.changes else []
+        lines += ["", printable(_newer_title(newer)), *changes.listing(newer.changes, width)[:-1]]
     lines = [f"Newer releases. {_ADVISORY}", *lines, "", "The matrix"] if lines else []
     lines += [*map(printable, _troubles(night)), changes.render(night.changes, width)]
     return "\n".join([*lines, _outcome(night)])

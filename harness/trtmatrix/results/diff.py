@@ -93,6 +93,16 @@ def _note(before: Cell | None, after: Cell | None) -> str:
     moved += [note for note in after.notes if note.startswith(WAVERS)]
     if before.gpu != after.gpu and not (before.for_any_gpu or after.for_any_gpu):
         moved.append(f"Before, it was measured with {before.gpu or 'no GPU'}.")
+    elif before.host and after.host:
+        # INT8 kernels round differently from one CPU to the next, and hosted runners come in several.
+        moved += [
+            f"The {name} went from {was} to {now}."
+            for name, was, now in (
+                ("CPU", before.host.cpu, after.host.cpu),
+                ("driver", before.host.driver, after.host.driver),
+            )
+            if was and now and was != now
+        ]
     return " ".join(moved)
 
 

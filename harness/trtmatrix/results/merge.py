@@ -44,7 +44,8 @@ def _settled(cells: Sequence[Cell]) -> Cell:
     if len(cells) == 1:
         return cells[0]
     newest_first = sorted(cells, key=_recency, reverse=True)
-    latest = {cell.host: cell for cell in reversed(newest_first) if cell.inputs == newest_first[0].inputs}
+    current = [cell for cell in newest_first if not cell.missed] or newest_first
+    latest = {cell.host: cell for cell in reversed(current) if cell.inputs == current[0].inputs}
     chosen = max(latest.values(), key=lambda cell: (cell.failed and not cell.flaky, _recency(cell)))
     others: list[Cell] = []
     for cell in newest_first:
@@ -65,6 +66,6 @@ def verdict_with_origin(cell: Cell) -> str:
     return f"{cell.status} at {cell.stage}{error} in {cell.environment} on {host}{day}"
 
 
-def _recency(cell: Cell) -> tuple[str, bool, bool, str]:
+def _recency(cell: Cell) -> tuple[str, bool, str]:
     """The cell's text breaks ties, which the order of the folders must not."""
-    return cell.date or "", not cell.missed, cell.confirmed, cell.model_dump_json()
+    return cell.date or "", cell.confirmed, cell.model_dump_json()
