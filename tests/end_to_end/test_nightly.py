@@ -89,6 +89,7 @@ def test_a_new_pin_that_crashes_fails_a_nightly_that_is_split_into_jobs(team, tm
     out = team.folder / "trtmatrix-nightly"
     assert "SIGSEGV" in (out / "summary.md").read_text()
     assert (out / night["changes"][0]["after"]["log"]).exists()
+    assert {"index.html", "jetpack.html", "operators.html"} <= {file.name for file in out.iterdir()}
     assert ElementTree.parse(out / "changes.xml").find(".//failure/..").get("name") == "shared"
     assert "measured nothing" in team(*options, "--job=orin@nx", "--out=jobs", code=3).stderr
 

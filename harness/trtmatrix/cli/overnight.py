@@ -25,7 +25,9 @@ from trtmatrix.report.columns import print_columns
 from trtmatrix.report.folder import check_can_be_folder, check_folder
 from trtmatrix.report.grid import tally
 from trtmatrix.report.progress import say
-from trtmatrix.results import changes, store
+from trtmatrix.report.publish import publish
+from trtmatrix.report.site import page
+from trtmatrix.results import changes, operator_table, store
 from trtmatrix.results.causes import with_fresh_causes
 from trtmatrix.results.cell import Cell, Key
 from trtmatrix.results.confirm import trusting
@@ -150,6 +152,10 @@ def report(
     write_atomically(out / reports.JUNIT, junit.document("nightly", reports.cases(night)))
     write_folder(out, [*cells, *share.ahead], [*sources, order.against], settings.cache, document)
     _tell_github("GITHUB_STEP_SUMMARY", summary)
+    if (operators := order.against / operator_table.FILE).exists():
+        write_atomically(out / operator_table.FILE, operators.read_bytes())
+    if cells:
+        publish(out, out)
     if accept:
         spared = store.sparing(store.read_cells(order.against), cells)
         write_folder(order.against, spared, [out], settings.cache)
@@ -158,7 +164,7 @@ def report(
         sys.stdout.buffer.write(document.encode())
     else:
         print(reports.render(night, max(shutil.get_terminal_size().columns, 40)), flush=True)
-    say(f"Full report: {out / reports.SUMMARY}")
+    say(f"Full report: {out / page.RESULTS} for a browser, and {out / reports.SUMMARY}")
     return night.exit_code
 
 
