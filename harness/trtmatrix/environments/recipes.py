@@ -54,6 +54,8 @@ def recipe_for(tool: Tool, environment: Environment) -> Recipe:
             torch = ("torch", "torchprofile", "torchvision") if version < Version("0.35") else ()
             return Recipe(
                 ("nvidia-modelopt[onnx]",),
+                # The onnxmltools of that time imports pkg_resources without declaring it.
+                add=("setuptools",) if version < Version("0.21.1") else (),
                 drop=("cupy-cuda12x", "cupy-cuda13x", "pybind11", *torch),
                 replace=() if gpu else (("onnxruntime-gpu", "onnxruntime"),),
                 modules=("modelopt.onnx.quantization",),

@@ -76,7 +76,13 @@ def resolve(name: str, environment: Environment) -> Lock:
         f"unofficial {each.name}" for each in map(Requirement, environment.packages) if each.url
     ]
     if replacements := [pair for recipe in recipes.values() for pair in recipe.replace]:
-        declared = locked_versions(_compile(name, requirements, dropped, overrides, options))
+        try:
+            declared = locked_versions(_compile(name, requirements, dropped, overrides, options))
+        except BadInput:
+            # What is replaced is never installed, so any date will do. PyPI has lost the onnxruntime-gpu
+            # 1.20.1 that ModelOpt 0.23 and 0.25 ask for.
+            undated = [f"--exclude-newer-package={old}={date.today()}T00:00:00Z" for old, _ in replacements]
+            declared = locked_versions(_compile(name, requirements, dropped, overrides, options + undated))
         chosen = {Requirement(each).name for each in (*pins, *overrides)}
         for old, new in replacements:
             if old in declared:
