@@ -1,6 +1,8 @@
 """The arrays that a model is run or calibrated on, and those that it gives."""
 
-from typing import Any, Dict, List, Optional
+from functools import reduce
+from operator import mul
+from typing import Any, Dict, List, Optional, Sequence
 
 import numpy as np
 
@@ -16,7 +18,22 @@ def samples(job: Job) -> List[Arrays]:
     inputs = job.options["inputs"]
     if job.data:
         return [supplied(inputs, job.data, job.options["keys"])]
-    return [made_up(inputs, seed) for seed in range(_SAMPLES)]
+    return made_up_samples(job, range(_SAMPLES))
+
+
+def made_up_samples(job: Job, seeds: Sequence[int]) -> List[Arrays]:
+    """A sample for each seed. That they do not fit in memory is no verdict on the tool."""
+    inputs = job.options["inputs"]
+    counts = [reduce(mul, spec["shape"], 1) for spec in inputs]
+    kept = len(seeds) * sum(count * _dtype(spec).itemsize for count, spec in zip(counts, inputs))
+    needed = kept + 8 * max(counts, default=0)  # Each array is first drawn in 64 bits.
+    if needed > job.memory:
+        raise Verdict(
+            "skipped",
+            f"its made-up inputs take {needed >> 20} MiB, and a job has {job.memory >> 20} (--memory)."
+            " Give smaller shapes",
+        )
+    return [made_up(inputs, seed) for seed in seeds]
 
 
 def made_up(inputs: List[Dict[str, Any]], seed: int) -> Arrays:

@@ -31,6 +31,7 @@ class Job:
         self.plugins: List[str] = request.get("plugins") or []
         self.options: Dict[str, Any] = request["options"]
         self.isolated: bool = request["isolated"]
+        self.memory: int = request["memory"]
         self.notes: List[str] = []
         self._channel, self._pid = channel, os.getpid()
 

@@ -174,7 +174,7 @@ def _calibration_data(job: Job) -> Optional[arrays.Arrays]:
         return (
             None  # ModelOpt splits data along the first axis, which a scalar lacks; it makes its own instead.
         )
-    batches = [arrays.made_up(inputs, _CALIBRATION_SEED + index) for index in range(_CALIBRATION_BATCHES)]
+    batches = arrays.made_up_samples(job, range(_CALIBRATION_SEED, _CALIBRATION_SEED + _CALIBRATION_BATCHES))
     return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
 
 
