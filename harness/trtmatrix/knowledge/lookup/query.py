@@ -26,6 +26,7 @@ _KEYS = {
     "scenario": ("scenario", "convnet", "scenarios"),
 }
 KEYS = tuple(_KEYS)
+MAX_CHARACTERS = 2000
 
 _USAGE = f"Write KEY=VALUE, such as jetpack=6.2. The keys are {', '.join(KEYS)}."
 _VERSION = re.compile(
@@ -68,6 +69,8 @@ def read_query(pairs: Iterable[tuple[str, str]]) -> Stack:
 
 
 def _clean(text: str) -> str:
+    if len(text) > MAX_CHARACTERS:
+        raise BadInput(f"a look-up may have {MAX_CHARACTERS:,} characters at most. {_USAGE}")
     return " ".join(unicodedata.normalize("NFKC", text).split())
 
 
