@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from pydantic import ValidationError
+from pydantic_core import from_json
 
 from trtmatrix.errors import BadInput
 from trtmatrix.files import remove_abandoned_drafts, write_atomically
@@ -39,7 +40,9 @@ def read_cells(folder: Path) -> list[Cell]:
     if not path.exists():
         return []
     try:
-        stored = json.loads(path.read_bytes())
+        content = path.read_bytes()
+        # json.loads overflows the stack on deep nesting, and lets in text that cannot be written back.
+        stored = from_json(content.decode(json.detect_encoding(content)))
         if stored["format"] != FORMAT:
             raise BadInput(
                 f"{path} has format {stored['format']}; this trtmatrix reads {FORMAT}. Upgrade it."
