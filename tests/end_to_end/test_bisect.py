@@ -75,6 +75,12 @@ def test_another_cause_is_a_change(trtmatrix):
     assert [each["cause"]["id"] for each in answer["measured"]] == ["rtx-takes-no-plugins", "plugin-missing"]
 
 
+def test_another_stage_is_a_change(trtmatrix):
+    answer = bisect(trtmatrix, "builtin:nonzero", "--tool=tensorrt-rtx", "--on=trt-rtx-*")
+    assert changes(answer) == [("1.5.0.114 fail", "1.6.1.120 fail")]
+    assert [each["stage"] for each in answer["measured"]] == ["build", "build", "parse", "parse"]
+
+
 def test_what_was_not_measured_is_said(trtmatrix):
     arguments = CRASHING, "--tool=tensorrt-rtx", "--on=trt-rtx-*", "--probes=0"
     shown = " ".join(trtmatrix("bisect", *arguments).stdout.split())
@@ -138,3 +144,13 @@ def test_onnx_runtime_took_ir_version_11_from_1_23(installing):
     answer = bisect(installing, "builtin:ir-version-11", "--tool=onnxruntime", "--from=1.21", "--to=1.25")
     assert changes(answer) == [("1.22.1 fail", "1.23.0 pass")]
     assert answer["not_measured"]
+
+
+@pytest.mark.heavy
+def test_old_modelopt_releases_install_and_are_searched_against_one_target(installing):
+    answer = bisect(
+        installing, "builtin:rotate", "--tool=modelopt", "--on=ort-1.32", "--from=0.21", "--to=0.33"
+    )
+    assert changes(answer) == [("0.21.1 fail", "0.23.0 fail"), ("0.31.0 fail", "0.33.0 fail")]
+    assert {(each["environment"], each["stage"]) for each in answer["measured"]} == {("ort-1.32", "quantize")}
+    assert answer["passed_over"] == []

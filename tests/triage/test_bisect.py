@@ -6,12 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from making import cell
 from trtmatrix.errors import BadInput
-from trtmatrix.results.cell import Cause
 from trtmatrix.triage.bisect import MOST_HOLES, changes, longest_untried, next_round
 from trtmatrix.triage.bisect_releases import read_span
-from trtmatrix.triage.bisect_trials import verdict_of
 
 runs = st.tuples(st.sampled_from(["pass", "fail", "crash", None]), st.sampled_from([1, 1, 1, 2, 3, 7, 30]))
 histories = st.lists(runs, min_size=1, max_size=12).map(lambda some: [v for v, n in some for _ in range(n)])
@@ -96,16 +93,6 @@ def test_hundreds_of_broken_releases_are_not_all_installed():
 
 def test_a_broken_release_at_an_end_costs_one_more():
     assert len(search(["pass"] * 99 + [None], probes=0)) == 3
-
-
-def test_failures_differ_by_stage_and_cause_and_not_by_source_position():
-    def failure(message="", stage="build", cause=None):
-        known = cause and Cause(id=cause, group="dtype")
-        return verdict_of(cell(status="fail", stage=stage, message=message, cause=known))
-
-    assert failure("old words", cause="a") == failure("new words", cause="a") != failure(cause="b")
-    assert failure(cause="a") != failure(stage="parse", cause="a")
-    assert failure("x.cpp:12 no tactic") == failure("x.cpp:98 no tactic") != failure("x.cpp:12 bad axis")
 
 
 VERSIONS = ["1.2.0", "1.18.1", "1.22.1", "1.26.0", "1.26.6", "1.27.0"]

@@ -64,8 +64,8 @@ def render(tool: Tool, trials: Sequence[Trial], width: int) -> str:
     for change in changes:
         lines += ["", *_change(tool, change, told, width)]
     measured = [each for each in trials if each.cell]
-    if not changes and measured:
-        lines += ["", *_failure(measured[-1], told, width)] if measured[-1].verdict != "pass" else []
+    if not changes and measured and (failure := list(_failure(measured[-1], told, width))):
+        lines += ["", *failure]
     return "\n".join([*lines, "", *_wrapped(_summary(trials, len(changes)), width, "")])
 
 

@@ -26,7 +26,7 @@ def compare(before: Cell | None, after: Cell | None) -> Kind | None:
     if after.flaky:
         return None if before.flaky else "flaky"
     if before.failed and after.failed and not before.flaky:
-        return _accuracy(before, after) if _same_failure(before, after) else "changed"
+        return _accuracy(before, after) if same_failure(before, after) else "changed"
     # A pass says nothing of the stages that it did not reach.
     if after.failed:
         return "regressed" if _depth(after) <= _depth(before) else "new"
@@ -60,7 +60,7 @@ def _depth(cell: Cell) -> int:
     return reached + (cell.stage == "run" and cell.accuracy is not None)
 
 
-def _same_failure(before: Cell, after: Cell) -> bool:
+def same_failure(before: Cell, after: Cell) -> bool:
     if (before.status, before.stage) != (after.status, after.stage):
         return False
     if before.operator and after.operator and before.operator != after.operator:

@@ -1,8 +1,7 @@
 """Measures the releases that the search asks for, through the ordinary scheduler and cache."""
 
-import re
 import shutil
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from trtmatrix.errors import BadInput
@@ -11,12 +10,10 @@ from trtmatrix.matrix.plan import Planned
 from trtmatrix.models.prepare import Ready
 from trtmatrix.results.causes import with_causes
 from trtmatrix.results.cell import Cell
+from trtmatrix.results.compare import same_failure
 from trtmatrix.triage.bisect import changes, next_round
 from trtmatrix.triage.bisect_releases import Candidate, disk_needed
 from trtmatrix.words import Tool
-
-# Source positions, addresses and sizes move with every release.
-_INCIDENTAL = re.compile(r"[0-9/]")
 
 
 @dataclass(frozen=True)
@@ -29,10 +26,8 @@ class Trial:
     """Only ever a measured one."""
     reason: str | None = None
     """Why it was passed over."""
-
-    @property
-    def verdict(self) -> Hashable | None:
-        return verdict_of(self.cell) if self.cell else None
+    verdict: int | None = None
+    """A number that it shares with the releases that did the same."""
 
 
 @dataclass(frozen=True)
@@ -41,14 +36,6 @@ class Change:
     after: Trial
     between: Sequence[Trial]
     """Releases with no verdict, any of which may be the one that made the change."""
-
-
-def verdict_of(cell: Cell) -> Hashable:
-    """Two failures are the same if stage and cause are. The words stand in for an unknown cause."""
-    if not cell.failed:
-        return cell.status
-    words = (word for word in cell.message.split() if not _INCIDENTAL.search(word))
-    return cell.status, cell.stage, cell.cause.id if cell.cause else (cell.operator, *words)
 
 
 def changes_in(trials: Sequence[Trial]) -> list[Change]:
@@ -76,7 +63,7 @@ class Search:
     def run(self, session: Session, probes: int, done: Callable[[Trial], None]) -> None:
         places = [place for place, each in enumerate(self._candidates) if not each.obstacle]
         handy = [index for index, place in enumerate(places) if self._candidates[place].handy]
-        tried: dict[int, Hashable | None] = {}
+        tried: dict[int, int | None] = {}
         while places and (chosen := next_round(len(places), tried, handy, probes)):
             for batch in self._batches([places[index] for index in chosen]):
                 self._try(session, batch, done)
@@ -90,7 +77,9 @@ class Search:
 
     def _try(self, session: Session, places: Sequence[int], done: Callable[[Trial], None]) -> None:
         def note(place: int, cell: Cell | None, reason: str | None) -> None:
-            self.trials[place] = replace(self.trials[place], cell=cell, reason=reason)
+            alike = (each.verdict for each in self.trials if each.cell and cell and _alike(each.cell, cell))
+            verdict = next(alike, place if cell else None)
+            self.trials[place] = replace(self.trials[place], cell=cell, reason=reason, verdict=verdict)
             done(self.trials[place])
 
         def ended(cell: Cell) -> None:
@@ -119,3 +108,9 @@ class Search:
         except BadInput as unresolved:
             return str(unresolved)
         return None
+
+
+def _alike(one: Cell, other: Cell) -> bool:
+    if one.cause and other.cause:  # Years of releases reword a message, and each change costs installations.
+        return (one.status, one.stage, one.cause.id) == (other.status, other.stage, other.cause.id)
+    return same_failure(one, other) if one.failed or other.failed else True
