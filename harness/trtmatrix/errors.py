@@ -26,6 +26,7 @@ class HostFault(Failure):
 
 def unknown(kind: str, given: str, known: Iterable[str]) -> str:
     """Say that a name is unknown, and offer the nearest one or else the choices."""
+    given = given if len(given) <= 200 else f"{given[:197]}..."  # difflib takes quadratic time.
     names = {name.lower(): name for name in known}
     message = f'unknown {kind} "{given}".'
     if close := difflib.get_close_matches(given.lower(), names, n=1):

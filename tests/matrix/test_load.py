@@ -49,6 +49,8 @@ def test_a_matrix_without_environments_has_the_bundled_ones(load, bundled):
         CLEAN.replace("min_shapes", "Min-Shapes").replace("int8", "INT8").replace("true", "Yes"),
         CLEAN.replace("min_shapes", "minShapes").replace("onnxruntime", "ONNXRuntime"),
         CLEAN.replace("x:1x3", "x:1 X 3,"),
+        CLEAN.replace("int8", "\uff49\uff4e\uff54\uff18"),
+        CLEAN.replace("model: ", "model:\t"),
     ],
 )
 def test_a_file_as_people_save_it_reads_the_same(load, saved):

@@ -1,15 +1,17 @@
 """trtmatrix explain"""
 
 import json
+import os
 import shutil
 import sys
-from pathlib import Path
-from typing import Annotated
+from typing import Annotated, BinaryIO
 
 import typer
 
 from trtmatrix.cli.options import Json
 from trtmatrix.errors import BadInput
+
+MAX_BYTES = 1_000_000_000
 
 _SAMPLE = 65536
 _MODELS = (".onnx", ".engine", ".plan", ".trt")
@@ -47,12 +49,23 @@ def _content(log: str) -> bytes:
     if log == "-":
         if sys.stdin.isatty():
             print("Paste the log, then press Ctrl-D.", file=sys.stderr)
-        return sys.stdin.buffer.read()
+        return _within_limit(sys.stdin.buffer, "standard input")
     if log.lower().endswith(_MODELS):
         raise BadInput(f"{log} is a model, not a log. `trtmatrix run` tries an ONNX model and explains it.")
     try:
-        return Path(log).expanduser().read_bytes()
+        with open(os.path.expanduser(log), "rb") as file:
+            return _within_limit(file, log)
     except OSError as error:
         raise BadInput(
             f"{log[:200]}: {error.strerror}. Name a log file, or give - and paste the text."
         ) from error
+
+
+def _within_limit(file: BinaryIO, name: str) -> bytes:
+    """A pipe has no size to ask for."""
+    if os.fstat(file.fileno()).st_size <= MAX_BYTES and len(content := file.read(MAX_BYTES + 1)) <= MAX_BYTES:
+        return content
+    raise BadInput(
+        f"{name} is over the limit of {MAX_BYTES:,} bytes."
+        " Give its end: tail -c 100M LOG | trtmatrix explain -"
+    )

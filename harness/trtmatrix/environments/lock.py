@@ -89,11 +89,13 @@ def read_lock(path: Path) -> Lock | None:
     """The lock in that file, or None where there is no file."""
     if not path.exists():
         return None
-    lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
     try:
+        lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
         header = Header.model_validate_json(
             next((x for x in lines if x.startswith(_HEADER)), "").removeprefix(_HEADER)
         )
+    except OSError as error:
+        raise BadInput(f"{path}: {error.strerror}.") from error
     except ValidationError as error:
         raise BadInput(
             f"{path} is not a lock that trtmatrix wrote. Run `trtmatrix lock --upgrade` to replace it."

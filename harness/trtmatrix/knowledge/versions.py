@@ -7,7 +7,7 @@ from functools import cache
 @cache
 def numbers(version: str, count: int | None = None) -> tuple[int, ...]:
     """The leading numbers; with `count`, cut or filled with zeros to that many."""
-    leading = re.match(r"[0-9]+(\.[0-9]+)*", version)
+    leading = re.match(r"[0-9]{1,20}(\.[0-9]{1,20})*", version)
     found = tuple(map(int, leading[0].split("."))) if leading else ()
     return found if count is None else (*found, *(0,) * count)[:count]
 

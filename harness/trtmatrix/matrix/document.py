@@ -3,6 +3,7 @@
 Scalars stay text, so `10.10` does not turn into 10.1 nor `no` into false; the schema converts them.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,8 +15,18 @@ from trtmatrix.errors import BadInput
 Place = tuple[str | int, ...]
 
 MAX_BYTES = 4_000_000
-MAX_VALUES = 500_000  # Counted after aliases are expanded.
+# These count what aliases and merge keys expand to.
+MAX_VALUES = 500_000
+MAX_CHARACTERS = 20_000_000
 MAX_DEPTH = 20
+
+_TOO_DEEP = f"values may be nested {MAX_DEPTH} deep at most. Look for an open bracket, or an alias of itself."
+_TOO_LARGE = (
+    f"too large with its aliases expanded: the limit is {MAX_VALUES:,} values"
+    f" and {MAX_CHARACTERS:,} characters. Split it into several files."
+)
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+_BAD_ESCAPE = "a backslash in double quotes makes a code that is no character. Use single quotes."
 
 
 def fold(key: str) -> str:
@@ -38,11 +49,14 @@ class Document:
 
 
 def read_document(path: Path, *, trusted: bool = False) -> Document:
-    """libyaml is faster, but deep nesting overflows its stack, so it reads only a `trusted` file."""
+    """A `trusted` file is known to be sound YAML within the limits."""
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise BadInput(f"{path}: a matrix file may have {MAX_BYTES:,} bytes at most.")
-        root = yaml.compose(path.read_bytes(), Loader=yaml.CSafeLoader if trusted else yaml.SafeLoader)
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise BadInput(f"{path}: a matrix file may have {MAX_BYTES:,} bytes at most. Split it.")
+        quick = trusted or _suits_libyaml(path, content)
+        root = yaml.compose(content, Loader=yaml.CSafeLoader if quick else yaml.SafeLoader)
     except OSError as error:
         raise BadInput(f"{path}: {error.strerror}.") from error
     except yaml.MarkedYAMLError as error:
@@ -50,11 +64,38 @@ def read_document(path: Path, *, trusted: bool = False) -> Document:
     except yaml.YAMLError as error:
         raise BadInput(f"{path}: this is not UTF-8 text. Save it as UTF-8.") from error
     except RecursionError as error:
-        raise BadInput(f"{path}: values may be nested {MAX_DEPTH} deep at most.") from error
+        raise BadInput(f"{path}: {_TOO_DEEP}") from error
+    except (ValueError, OverflowError) as error:
+        raise BadInput(f"{path}: {_BAD_ESCAPE}") from error
     if root is None:
         raise BadInput(f"{path}:1: the file is empty. It needs `scenarios:` or `environments:`.")
     reader = _Reader(path)
     return Document(path, reader.value(root, ()), reader.lines)
+
+
+def _suits_libyaml(path: Path, content: bytes) -> bool:
+    """libyaml is ten times as fast, but deep nesting overflows its stack, and its complaints say less."""
+    nodes = 0
+    opened: list[tuple[str | None, int]] = []
+    sizes: dict[str | None, int] = {}
+    try:
+        for event in yaml.parse(content, Loader=yaml.CSafeLoader):
+            if isinstance(event, yaml.CollectionStartEvent):
+                opened.append((event.anchor, nodes))
+            elif isinstance(event, yaml.CollectionEndEvent):
+                anchor, start = opened.pop()
+                sizes[anchor] = nodes - start
+            if isinstance(event, yaml.NodeEvent):
+                nodes += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+            # The reader has the exact limits: keys are nodes too, and the root is at no depth.
+            if (deep := len(opened) > MAX_DEPTH + 2) or nodes > 2 * MAX_VALUES:
+                line = event.start_mark.line + 1 if event.start_mark else 1
+                raise BadInput(f"{path}:{line}: {_TOO_DEEP if deep else _TOO_LARGE}")
+    except yaml.YAMLError as error:
+        if "nesting depth" in str(error):  # libyaml's own limit, where it has one, is met in looking ahead.
+            raise BadInput(f"{path}: {_TOO_DEEP}") from error
+        return False
+    return True
 
 
 def _syntax_message(path: Path, error: yaml.MarkedYAMLError) -> str:
@@ -80,19 +121,27 @@ class _Reader:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.lines: dict[Place, int] = {}
-        self.values = 0
+        self.values = self.characters = 0
 
     def value(self, node: yaml.Node, place: Place, depth: int = 0) -> object:
         self.values += 1
         if self.values > MAX_VALUES or depth > MAX_DEPTH:
-            limits = f"{MAX_VALUES:,} values, nested {MAX_DEPTH} deep"
-            raise self._refuse(node, f"too large with its aliases expanded: the limit is {limits}.")
+            raise self._refuse(node, _TOO_DEEP if depth > MAX_DEPTH else _TOO_LARGE)
         self.lines.setdefault(place, node.start_mark.line + 1)
         if isinstance(node, yaml.SequenceNode):
             return [self.value(item, (*place, index), depth + 1) for index, item in enumerate(node.value)]
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, place, depth)
-        return None if node.tag.endswith(":null") else node.value.strip()
+        return None if node.tag.endswith(":null") else self._text(node)
+
+    def _text(self, node: yaml.Node) -> str:
+        text: str = node.value
+        self.characters += len(text)
+        if self.characters > MAX_CHARACTERS:
+            raise self._refuse(node, _TOO_LARGE)
+        if _NOT_TEXT.search(text):
+            raise self._refuse(node, _BAD_ESCAPE)
+        return text.strip()
 
     def _mapping(self, node: yaml.MappingNode, place: Place, depth: int) -> dict[str, object]:
         entries: dict[str, object] = {}
@@ -101,7 +150,7 @@ class _Reader:
         for key, value in node.value:
             if not isinstance(key, yaml.ScalarNode):
                 raise self._refuse(key, "a key must be plain text.")
-            name = key.value.strip()
+            name = self._text(key)
             if name.lower() in seen:
                 first = seen[name.lower()]
                 raise self._refuse(
@@ -113,12 +162,13 @@ class _Reader:
             else:
                 self.lines.setdefault((*place, fold(name)), key.start_mark.line + 1)
                 entries[name] = self.value(value, (*place, fold(name)), depth + 1)
+        own = set(map(fold, entries)) if merged else set()
         for source in merged:
             inherited = self.value(source, place, depth + 1)
             if not isinstance(inherited, dict):
                 raise self._refuse(source, "`<<` takes a mapping or a list of mappings.")
-            own = {fold(name) for name in entries}
             entries |= {name: value for name, value in inherited.items() if fold(name) not in own}
+            own.update(map(fold, inherited))
         return entries
 
     def _refuse(self, node: yaml.Node, message: str) -> BadInput:

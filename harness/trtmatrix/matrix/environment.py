@@ -14,6 +14,8 @@ from trtmatrix.words import PROVIDERS, TOOLS, Provider, Tool
 
 Platform = Literal["cpu", "cuda", "l4t"]
 
+_LONGEST_VERSION = 100
+
 
 def tool_named(given: object) -> Tool:
     spellings = {"nvidia_modelopt": "modelopt", "onnxruntime_gpu": "onnxruntime"}
@@ -34,7 +36,7 @@ def checked_image(text: str) -> str:
 
 def checked_version(text: str) -> str:
     try:
-        Version(text)
+        Version(text if len(text) <= _LONGEST_VERSION else "")
     except InvalidVersion:
         raise ValueError(f'"{text}" is not a version. Pin one release, such as 1.22.1.') from None
     return text.lstrip("vV")
@@ -49,7 +51,7 @@ def _python(text: str) -> str:
 def _requirement(text: str) -> str:
     try:
         requirement = Requirement(text)
-    except InvalidRequirement:
+    except (InvalidRequirement, RecursionError):
         raise ValueError(f'"{text}" is not a package requirement, such as numpy<2.') from None
     if requirement.url and not re.fullmatch(r"https?://\S+\.whl", requirement.url):
         raise ValueError(f'"{text}" is not a wheel on a web server, so others could not install the lock.')

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from itertools import islice
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -14,12 +15,16 @@ from trtmatrix import places
 from trtmatrix.errors import BadInput, unknown
 from trtmatrix.matrix.document import Document, Place, read_document
 from trtmatrix.matrix.environment import Environment
+from trtmatrix.matrix.names import NameIndex, is_glob
 from trtmatrix.matrix.schema import Combination, MatrixFile, Scenario
 from trtmatrix.matrix.stack import completed, contradictions
 from trtmatrix.words import HOST, TARGET_STAGES, Tool
 
 BUILTIN = "builtin:"
 HUGGING_FACE = "hf:"
+
+MAX_COMPARISONS = 25_000_000
+"""Of a glob with a name."""
 
 _MOST_MISTAKES = 10
 
@@ -63,7 +68,9 @@ class Matrix:
 def matches(name: str, patterns: Iterable[str]) -> bool:
     """Whether a name or glob fits, whatever the letter case."""
     name = name.lower()
-    return any(name == pattern.lower() or fnmatchcase(name, pattern.lower()) for pattern in patterns)
+    return any(
+        name == each or (is_glob(each) and fnmatchcase(name, each)) for each in map(str.lower, patterns)
+    )
 
 
 def is_remote(source: str) -> bool:
@@ -122,7 +129,7 @@ def load_matrix(path: Path) -> Matrix:
         for name, each in own.items()
         for key, text in contradictions(each.spec)
     ]
-    if mistakes := [*mistakes, *_dangling_names(matrix)]:
+    if mistakes := [*mistakes, *islice(_dangling_names(matrix), _MOST_MISTAKES + 1)]:
         raise _refusal(document, mistakes)
     return matrix
 
@@ -161,13 +168,13 @@ def _refusal(document: Document, mistakes: Iterable[tuple[Place, str]]) -> BadIn
         for place, text in found
         if not (place in parents and "is empty" in text)
     ]
-    more = [f"... and {len(lines) - _MOST_MISTAKES} more."] if len(lines) > _MOST_MISTAKES else []
+    more = ["... and more."] if len(lines) > _MOST_MISTAKES else []
     return BadInput("\n".join(lines[:_MOST_MISTAKES] + more))
 
 
 def plugin_parts(text: str) -> tuple[str, str]:
     """The environments that `[ENVIRONMENT=]FILE` is for, if it names any, and the file."""
-    scoped = re.fullmatch(r"([\w.*?+-]+(?:==[0-9][\w.]*)?)\s*=\s*(.+)", text)
+    scoped = re.fullmatch(r"([\w.*?+-]+(?:==[0-9][\w.]*)?)\s*=\s*(.+)", text, re.DOTALL)
     return (scoped[1], scoped[2]) if scoped else ("", text)
 
 
@@ -203,28 +210,33 @@ def _dangling_names(matrix: Matrix) -> Iterator[tuple[Place, str]]:
         "quantizer": matrix.quantizers,
         "scenario": matrix.scenarios,
     }
+    used = list(_patterns(matrix))
+    if sum(len(known[kind]) for _, kind, pattern in used if is_glob(pattern)) > MAX_COMPARISONS:
+        limit = f"its globs would be compared with names over {MAX_COMPARISONS:,} times"
+        yield ("combinations",), f"too large: {limit}. Spell the names out, or split the file."
+        return
+    indexes = {kind: NameIndex(names) for kind, names in known.items()}
+    for place, kind, pattern in used:
+        if pattern != "*" and not indexes[kind].fitting([pattern]):
+            yield place, no_such(kind, pattern, matrix)
 
-    def check(place: Place, kind: str, patterns: Sequence[str]) -> Iterator[tuple[Place, str]]:
-        for index, pattern in enumerate(patterns):
-            if (
-                pattern == "*"
-                or pattern in known[kind]
-                or any(matches(name, [pattern]) for name in known[kind])
-            ):
-                continue
-            yield (*place, index), no_such(kind, pattern, matrix)
 
+def _patterns(matrix: Matrix) -> Iterator[tuple[Place, str, str]]:
+    """Each name or glob, after its place and what it names."""
+    lists: list[tuple[Place, str, Iterable[str]]] = []
     for index, combination in enumerate(matrix.combinations):
-        for kind in known:
-            yield from check(("combinations", index, f"{kind}s"), kind, getattr(combination, f"{kind}s"))
-            for number, exclusion in enumerate(combination.exclude):
-                yield from check(
-                    ("combinations", index, "exclude", number, kind), kind, getattr(exclusion, kind)
-                )
-    for name, scenario in matrix.scenarios.items():
-        yield from check(
-            ("scenarios", name, "expect"), "target", [each for each in scenario.expect if each != HOST]
-        )
+        for kind in ("target", "quantizer", "scenario"):
+            lists.append((("combinations", index, f"{kind}s"), kind, getattr(combination, f"{kind}s")))
+            lists += [
+                (("combinations", index, "exclude", number, kind), kind, getattr(exclusion, kind))
+                for number, exclusion in enumerate(combination.exclude)
+            ]
+    lists += [
+        (("scenarios", name, "expect"), "target", [each for each in scenario.expect if each != HOST])
+        for name, scenario in matrix.scenarios.items()
+    ]
+    for place, kind, patterns in lists:
+        yield from (((*place, index), kind, pattern) for index, pattern in enumerate(patterns))
 
 
 def no_such(kind: str, pattern: str, matrix: Matrix) -> str:

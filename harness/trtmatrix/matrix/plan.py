@@ -1,18 +1,24 @@
 """Which cells a run measures. Pure: a matrix and a selection in, cells out."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
-from typing import Literal
+from functools import reduce
+from itertools import islice, product
+from operator import and_
+from typing import Literal, NamedTuple
 
 from trtmatrix.errors import BadInput, unknown
 from trtmatrix.matrix import gpus
 from trtmatrix.matrix.environment import Environment, checked_version, tool_named
 from trtmatrix.matrix.load import Declared, Matrix, matches, no_such
+from trtmatrix.matrix.names import NameIndex
 from trtmatrix.matrix.schema import Combination, Exclusion, Scenario
 from trtmatrix.results.cell import Key
-from trtmatrix.words import HOST, Tool
+from trtmatrix.words import HOST, TOOLS, Tool
+
+MAX_CELLS = 500_000
 
 
 @dataclass(frozen=True)
@@ -44,6 +50,21 @@ class Planned:
         return Key(self.scenario, self.target.name, self.tool, self.provider, self.device, quantizer)
 
 
+class _Indexes(NamedTuple):
+    scenario: NameIndex
+    quantizer: NameIndex
+    target: NameIndex
+
+
+class _Block(NamedTuple):
+    """One combination's cells, before they are multiplied out."""
+
+    rows: Mapping[str, Sequence[Declared | None]]
+    """Each scenario with its quantizers."""
+    columns: Sequence[tuple[Declared, Tool, str | None, str | None]]
+    rules: Sequence[Exclusion]
+
+
 def pick_scenarios(
     scenarios: Mapping[str, Scenario], patterns: Sequence[str], names: Sequence[str]
 ) -> dict[str, Scenario]:
@@ -68,70 +89,104 @@ def plan(
     matrix: Matrix, scenarios: Mapping[str, Scenario], selection: Selection, *, given: bool = False
 ) -> list[Planned]:
     """The cells, scenario by scenario. `given` says that the scenarios are models from the command line."""
-    targets = pick("target", matrix, selection)
-    quantizers = pick("quantizer", matrix, selection)
-    exclusions = tuple(rule for combination in matrix.combinations for rule in combination.exclude)
-    # What was asked for by name runs even where no combination lists it.
-    asked = Combination(targets=("*",), exclude=exclusions)
+    targets = {each.name: each for each in pick("target", matrix, selection)}
+    quantizers = {each.name: each for each in pick("quantizer", matrix, selection)}
+    indexes = _Indexes(NameIndex(scenarios), NameIndex(quantizers), NameIndex(targets))
 
-    def cells(name: str, combination: Combination) -> Iterator[Planned]:
+    def block(combination: Combination) -> _Block:
         specific = combination.scenarios != ("*",)
-        if specific and not given and not matches(name, combination.scenarios):
-            return
         devices = selection.gpus or (() if specific and given else combination.gpus) or (gpus.DEFAULT,)
-        quantizing: Sequence[Declared | None] = [None]
-        if scenarios[name].quantize:
-            quantizing = [each for each in quantizers if matches(each.name, combination.quantizers)]
-        # A given model is none of the matrix's scenarios, whatever its file is called.
-        rules = [rule for rule in combination.exclude if not (given and rule.scenario)]
-        for quantizer, target in product(quantizing, targets):
-            if matches(target.name, combination.targets) and not _excluded(rules, name, quantizer, target):
-                for tool, provider, device in _variants(
-                    target, devices, selection.providers, scenarios[name].dla
-                ):
-                    if tool in (combination.tools or [tool]) and tool in (selection.tools or [tool]):
-                        yield Planned(name, target, tool, provider, device, quantizer)
+        quantizing = [quantizers[name] for name in indexes.quantizer.fitting(combination.quantizers)]
+        names = scenarios if given or not specific else indexes.scenario.fitting(combination.scenarios)
+        variants = (
+            (targets[name], *variant)
+            for name in indexes.target.fitting(combination.targets)
+            for variant in _variants(targets[name], devices, selection.providers)
+            if variant[0] in (combination.tools or TOOLS) and variant[0] in (selection.tools or TOOLS)
+        )
+        columns = list(islice(variants, MAX_CELLS + 1))
+        return _Block(
+            rows={name: quantizing if scenarios[name].quantize else (None,) for name in names}
+            if columns
+            else {},
+            columns=columns,
+            # A given model is none of the matrix's scenarios, whatever its file is called.
+            rules=[rule for rule in combination.exclude if not (given and rule.scenario)],
+        )
 
-    declared = [
-        cell for name in scenarios for combination in matrix.combinations for cell in cells(name, combination)
-    ]
-    unused_targets = set(targets if selection.targets else ()) - {cell.target for cell in declared}
-    unused_quantizers = set(quantizers if selection.quantizers else ()) - {
-        cell.quantizer for cell in declared
+    def cells(combinations: Iterable[Combination]) -> list[Planned]:
+        blocks = _within_limit(map(block, combinations))
+        return [cell for each in blocks for cell in _cells(each, scenarios, indexes)]
+
+    planned = cells(matrix.combinations)
+    unused_targets = set(targets.values() if selection.targets else ()) - {cell.target for cell in planned}
+    unused_quantizers = set(quantizers.values() if selection.quantizers else ()) - {
+        cell.quantizer for cell in planned
     }
-    added = [
-        cell
-        for name in (scenarios if unused_targets or unused_quantizers else ())
-        for cell in cells(name, asked)
-        if cell.target in unused_targets or cell.quantizer in unused_quantizers
-    ]
+    if unused_targets or unused_quantizers:
+        # What was asked for by name runs even where no combination lists it.
+        exclusions = tuple(rule for combination in matrix.combinations for rule in combination.exclude)
+        planned += [
+            cell
+            for cell in cells([Combination(targets=("*",), exclude=exclusions)])
+            if cell.target in unused_targets or cell.quantizer in unused_quantizers
+        ]
     order = {name: index for index, name in enumerate(scenarios)}
-    return sorted(dict.fromkeys(declared + added), key=lambda cell: order[cell.scenario])
+    return sorted(dict.fromkeys(planned), key=lambda cell: order[cell.scenario])
+
+
+def _within_limit(blocks: Iterable[_Block]) -> list[_Block]:
+    kept, count = [], 0
+    for block in blocks:
+        count += sum(map(len, block.rows.values())) * len(block.columns)
+        if count > MAX_CELLS:
+            raise BadInput(
+                f"that makes over {MAX_CELLS:,} cells before exclusions, which is the limit for one run."
+                " Take fewer models, targets or GPUs, or split the matrix."
+            )
+        kept.append(block)
+    return kept
+
+
+def _cells(block: _Block, scenarios: Mapping[str, Scenario], indexes: _Indexes) -> Iterator[Planned]:
+    excluded = _exclusion_test(block.rules, indexes)
+    for name, quantizers in block.rows.items():
+        dla = scenarios[name].dla
+        for quantizer, (target, tool, provider, device) in product(quantizers, block.columns):
+            if not excluded(name, quantizer and quantizer.name, target.name):
+                on_dla = dla is not None and "tensorrt" in (tool, provider)
+                yield Planned(name, target, tool, provider, f"dla{dla}" if on_dla else device, quantizer)
 
 
 def _variants(
-    target: Declared, devices: Sequence[str], providers: Sequence[str], dla: int | None
+    target: Declared, devices: Sequence[str], providers: Sequence[str]
 ) -> Iterator[tuple[Tool, str | None, str | None]]:
-    core = None if dla is None else f"dla{dla}"
     for tool in target.target_tools:
         if tool == "tensorrt-rtx":
             yield from ((tool, None, None if device == gpus.DEFAULT else device) for device in devices)
         elif tool == "onnxruntime":
-            for provider in providers or target.spec.default_providers:
-                yield tool, provider, core if provider == "tensorrt" else None
+            yield from ((tool, provider, None) for provider in providers or target.spec.default_providers)
         else:
-            yield tool, None, core if tool == "tensorrt" else None
+            yield tool, None, None
 
 
-def _excluded(
-    rules: Iterable[Exclusion], scenario: str, quantizer: Declared | None, target: Declared
-) -> bool:
-    return any(
-        (not rule.scenario or matches(scenario, rule.scenario))
-        and (not rule.target or matches(target.name, rule.target))
-        and (not rule.quantizer or (quantizer is not None and matches(quantizer.name, rule.quantizer)))
-        for rule in rules
-    )
+def _exclusion_test(rules: Sequence[Exclusion], indexes: _Indexes) -> Callable[..., bool]:
+    """Takes the names of a scenario, a quantizer and a target. Each rule is a bit, set for those it fits."""
+    axes = []
+    for key, index in indexes._asdict().items():
+        unnamed, named = 0, defaultdict[str | None, int](int)
+        for number, rule in enumerate(rules):
+            patterns = getattr(rule, key)
+            unnamed |= (not patterns) << number
+            for name in index.fitting(patterns):
+                named[name] |= 1 << number
+        axes.append((unnamed, named))
+
+    def excluded(*names: str | None) -> bool:
+        masks = (unnamed | named[name] for (unnamed, named), name in zip(axes, names, strict=True))
+        return bool(rules and reduce(and_, masks))
+
+    return excluded
 
 
 def names_in(patterns: Iterable[str]) -> list[str]:
@@ -161,7 +216,7 @@ def pick(kind: Literal["target", "quantizer"], matrix: Matrix, selection: Select
 
 
 def _pinned(kind: str, text: str, matrix: Matrix) -> Declared:
-    pin = re.fullmatch(r"([\w .-]+?)\s*==?\s*([^=\s]+)", text)
+    pin = re.fullmatch(r"([\w .-]+)==? ?([^= ]+)", " ".join(text.split()))
     if not pin:
         raise BadInput(f'"{text}" is not a pin. Name one release, as in onnxruntime==1.20.1.')
     try:

@@ -1,5 +1,6 @@
 """What the sections of a matrix file share: forgiving keys, choices and lists."""
 
+import unicodedata
 from collections.abc import Callable, Iterable
 from typing import Annotated, Any, TypeVar
 
@@ -25,16 +26,17 @@ Choice = TypeVar("Choice", bound=str)
 def choose(kind: str, given: object, choices: Iterable[Choice]) -> Choice:
     """The choice that was meant, whatever its letter case. Raises ValueError."""
     names = {fold(choice): choice for choice in choices}
-    if fold(str(given)) not in names:
+    meant = fold(unicodedata.normalize("NFKC", str(given)))  # East Asian keyboards type wide letters.
+    if meant not in names:
         raise ValueError(unknown(kind, str(given), names.values()))
-    return names[fold(str(given))]
+    return names[meant]
 
 
 def size_in_bytes(text: str) -> int:
     """0 where it is no size."""
     try:
         return humanfriendly.parse_size(text, binary=True)
-    except humanfriendly.InvalidSize:
+    except (humanfriendly.InvalidSize, ValueError, OverflowError):  # The last two, for hundreds of digits.
         return 0
 
 

@@ -15,7 +15,7 @@ def parse_shapes(text: str) -> dict[str, Dims]:
     shapes: dict[str, Dims] = {}
     for entry in filter(None, map(str.strip, text.split(","))):
         name, _, dims = (part.strip() for part in entry.rpartition(":"))
-        if len(name) > 2 and name[0] == name[-1] and name[0] in "'\"":
+        if _is_quoted(name):
             name = name[1:-1]
         if not name:
             raise ValueError(f'"{entry}" names no input. Write NAME:1x3x224x224, with commas between inputs.')
@@ -29,10 +29,14 @@ def parse_shapes(text: str) -> dict[str, Dims]:
     return shapes
 
 
+def _is_quoted(name: str) -> bool:
+    return len(name) > 2 and name[0] == name[-1] and name[0] in "'\""
+
+
 def _dims(text: str, entry: str) -> Dims:
     if text.lower() == "scalar":
         return ()
-    parts = re.split(r"\s*[xX\N{MULTIPLICATION SIGN}]\s*", text)
+    parts = [part.strip() for part in re.split(r"[xX\N{MULTIPLICATION SIGN}]", text)]
     # Negative numbers are for shape tensors, where -1 is a value like any other.
     if not all(re.fullmatch(r"-?[0-9]{1,19}", part) and abs(int(part)) <= _LARGEST for part in parts):
         raise ValueError(
@@ -46,7 +50,11 @@ def format_dims(dims: tuple[int | str, ...]) -> str:
 
 
 def format_shapes(shapes: Mapping[str, Dims]) -> str:
-    return ",".join(f"{name}:{format_dims(dims)}" for name, dims in shapes.items())
+    return ",".join(f"{_spelt(name)}:{format_dims(dims)}" for name, dims in shapes.items())
+
+
+def _spelt(name: str) -> str:
+    return f"'{name}'" if name != name.strip() or _is_quoted(name) else name
 
 
 def names_input(pattern: str, name: str) -> bool:

@@ -1,7 +1,10 @@
 """Users' .npz and .npy files, checked against the model by their headers alone."""
 
+import io
+import math
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -14,6 +17,12 @@ from trtmatrix.errors import BadInput, unknown
 from trtmatrix.matrix.shapes import Dims, format_dims
 from trtmatrix.models.model import Input, Output, Stamp, changed_since, stamp_of
 from trtmatrix.models.read import remembered_digest
+
+MAX_UNPACKED = 1 << 30
+MAX_PACKING = 100
+
+# numpy takes 10,000 characters, but first reads as many as the header claims.
+_LONGEST_HEADER = 16 << 10
 
 
 @dataclass(frozen=True)
@@ -37,22 +46,31 @@ class Data:
 
     def load(self, name: str) -> NDArray[Any]:
         key = self.arrays[name].key
-        if key is None:
-            return np.asarray(np.load(self.path))
-        with np.load(self.path) as file:
-            return np.asarray(file[key])
+        with _reading(self.path):
+            if key is None:
+                return np.asarray(np.load(self.path))
+            with np.load(self.path) as file:
+                return np.asarray(file[key])
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (BadInput, MemoryError):
+        raise
+    except Exception as error:  # A header goes through Python's parser, and an entry through a decompressor.
+        if isinstance(error, OSError) and error.filename:
+            raise BadInput(f"{path}: {error.strerror}.") from error
+        raise BadInput(
+            f"{path} is not a whole .npz or .npy file. Write it with numpy.savez or numpy.save."
+        ) from error
 
 
 def read_data(path: Path, kind: str, names: Sequence[str], cache: Path) -> Data:
     """The file's arrays, matched to the names of the model's inputs or outputs, which `kind` says."""
-    try:
+    with _reading(path):
         arrays = _headers(path)
-    except OSError as error:
-        raise BadInput(f"{path}: {error.strerror}.") from error
-    except (ValueError, EOFError, zipfile.BadZipFile) as error:
-        raise BadInput(
-            f"{path} is not a whole .npz or .npy file. Write it with numpy.savez or numpy.save."
-        ) from error
     if not arrays:
         raise BadInput(f"{path} holds no arrays.")
     if any(array.dtype.hasobject for array in arrays):
@@ -125,6 +143,12 @@ def _headers(path: Path) -> list[Array]:
             file.seek(0)
             return [_header(None, file, path.stat().st_size)]
     with zipfile.ZipFile(path) as archive:
+        unpacked = sum(item.file_size for item in archive.infolist())
+        if unpacked > max(MAX_UNPACKED, MAX_PACKING * path.stat().st_size):
+            raise BadInput(
+                f"{path} would unpack to {unpacked:,} bytes. The limit is {MAX_UNPACKED >> 30} GiB, or"
+                f" {MAX_PACKING} times the file's size if that is more. Write it with numpy.savez."
+            )
         return [
             _header(item.filename.removesuffix(".npy"), archive.open(item), item.file_size)
             for item in archive.infolist()
@@ -132,8 +156,10 @@ def _headers(path: Path) -> list[Array]:
 
 
 def _header(key: str | None, file: IO[bytes], size: int) -> Array:
-    read = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
-    shape, _, dtype = read(file)
-    if not dtype.hasobject and file.tell() + dtype.itemsize * np.prod(shape, dtype=object) > size:
+    start = io.BytesIO(file.read(_LONGEST_HEADER))
+    read = npy.read_array_header_1_0 if npy.read_magic(start) == (1, 0) else npy.read_array_header_2_0
+    shape, _, dtype = read(start)
+    needed = start.tell() + max(dtype.itemsize, 1) * math.prod(shape)
+    if min(shape, default=0) < 0 or (needed > size and not dtype.hasobject):
         raise EOFError
     return Array(key, shape, dtype)

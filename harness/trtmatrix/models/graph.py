@@ -37,14 +37,14 @@ def _input(value: pb.ValueInfoProto, rows: int | None) -> Input:
     name = pb.TensorProto.DataType.Name(tensor.elem_type) if known else f"of type {tensor.elem_type}"
     dtype = name.lower() if re.fullmatch(r"U?INT(8|16|32|64)", name) else _NUMPY.get(name)
     dims = tuple(
-        dim.dim_value if dim.HasField("dim_value") and dim.dim_value >= 0 else dim.dim_param
+        dim.dim_value if dim.HasField("dim_value") and dim.dim_value >= 0 else str(dim.dim_param)
         for dim in tensor.shape.dim
     )
     return Input(value.name, name, dtype, dims if tensor.HasField("shape") else None, rows)
 
 
 def outputs_of(graph: pb.GraphProto) -> tuple[Output, ...]:
-    makers = {name: node for node in graph.node for name in node.output}
+    makers = _makers(graph)
     constants = {tensor.name: tensor for tensor in graph.initializer}
     random: set[str] = set()
     chosen: set[str] = set()
@@ -70,12 +70,7 @@ def outputs_of(graph: pb.GraphProto) -> tuple[Output, ...]:
         found = Output(name, dtype=typed.dtype, dims=typed.dims)
         if name in random:
             return replace(found, kind="random")
-        maker, cast = makers.get(name), False
-        for _ in graph.node:  # Bounded, since a malformed graph may hold a cycle.
-            if maker is None or maker.op_type not in ("Cast", "Identity") or not maker.input:
-                break
-            cast = cast or maker.op_type == "Cast"
-            maker = makers.get(maker.input[0])
+        maker, cast = makers[name]
         if name in selected or name in chosen:
             found = replace(found, kind="selected" if name in selected else "chosen")
             if maker and maker.op_type in ("TopK", "ArgMax", "ArgMin") and maker.input:
@@ -92,6 +87,23 @@ def outputs_of(graph: pb.GraphProto) -> tuple[Output, ...]:
         return found
 
     return tuple(map(output, graph.output))
+
+
+def _makers(graph: pb.GraphProto) -> dict[str, tuple[pb.NodeProto | None, bool]]:
+    """The node that computes each output, seen through Identity and Cast, and whether a Cast follows."""
+    direct = {name: node for node in graph.node for name in node.output}
+    found: dict[str, tuple[pb.NodeProto | None, bool]] = {}
+    for name in (value.name for value in graph.output):
+        chain: dict[str, bool] = {}  # A malformed graph may hold a cycle.
+        while name not in found and name not in chain and (node := direct.get(name)):
+            if node.op_type not in ("Cast", "Identity") or not node.input:
+                break
+            chain[name], name = node.op_type == "Cast", node.input[0]
+        maker, cast = found.setdefault(name, (direct.get(name), False))
+        for link in reversed(chain):
+            cast = cast or chain[link]
+            found[link] = maker, cast
+    return found
 
 
 def _is_random(node: pb.NodeProto, constants: dict[str, pb.TensorProto]) -> bool:

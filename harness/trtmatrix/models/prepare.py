@@ -63,13 +63,13 @@ def prepare(
 
 
 def _ready(scenario: Scenario, model: Model, elsewhere: set[str], cache: Path) -> Ready:
-    names = [each.name for each in model.inputs]
+    names = dict.fromkeys(each.name for each in model.inputs)
     foreign: dict[str, None] = {}
 
     def own(text: str | None) -> dict[str, Dims]:
         shapes = parse_shapes(text) if text else {}
         for pattern in list(shapes):
-            if not any(names_input(pattern, name) for name in names):
+            if pattern not in names and not any(names_input(pattern, name) for name in names):
                 if not any(names_input(pattern, name) for name in elsewhere):
                     raise BadInput(f"a shape is given for an {unknown('input', pattern, names)}")
                 foreign[pattern] = None

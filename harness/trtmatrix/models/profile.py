@@ -10,6 +10,10 @@ from trtmatrix.matrix.shapes import Dims, format_dims, format_shapes, shape_for
 from trtmatrix.models.data import Data, fits
 from trtmatrix.models.model import Input
 
+# Twice the 2**31 at which TensorRT has a limit of its own, which can so be measured.
+MAX_ELEMENTS = 1 << 32
+_MOST_AXES = 64  # numpy's limit.
+
 # TensorRT's limit on the elements of a shape tensor.
 _SHAPE_TENSOR_SIZE = 64
 
@@ -49,7 +53,10 @@ def settle(inputs: Sequence[Input], asked: Asked, data: Data | None = None) -> t
                 for dim, size in zip(each.dims, zip(*shapes, strict=True), strict=True)
                 if isinstance(dim, str) and dim
             } | sizes
-    return tuple(_shaped(each, given[each.name], sizes) for each in inputs)
+    shaped = tuple(_shaped(each, given[each.name], sizes) for each in inputs)
+    for one in shaped if data is None else ():
+        _check_size(one.input, one.shapes.opt)
+    return shaped
 
 
 def defaults_note(shaped: Sequence[Shaped]) -> str | None:
@@ -70,6 +77,7 @@ def for_calibration(
         name, dims = each.input.name, shape_for(each.input.name, asked)
         if dims is not None:
             _check_fit(each.input, dims)
+            _check_size(each.input, dims)
         if data and data.arrays[name].shape:
             held, declared = data.arrays[name].shape, each.input.dims
             dims = dims or (declared[0] if declared and isinstance(declared[0], int) else 1, *held[1:])
@@ -139,6 +147,15 @@ def _check_fit(each: Input, dims: Dims) -> None:
         raise BadInput(
             f'shape {format_dims(dims)} of input "{each.name}" has a negative size.'
             " For a range, give --min-shapes and --max-shapes."
+        )
+
+
+def _check_size(each: Input, dims: Dims) -> None:
+    """A size that the model itself fixes is for the tools to judge."""
+    if dims != each.dims and (len(dims) > _MOST_AXES or math.prod(dims) > MAX_ELEMENTS):
+        raise BadInput(
+            f'shape {format_dims(dims[:_MOST_AXES])} of input "{each.name}" is too large to make data for:'
+            f" the limit is {MAX_ELEMENTS:,} elements on {_MOST_AXES} axes. Give smaller shapes."
         )
 
 

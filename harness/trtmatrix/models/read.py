@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from filelock import FileLock
@@ -18,6 +19,7 @@ from trtmatrix.probe.graphs import all_nodes, all_tensors
 
 _PROTOBUF_LIMIT = 2**31
 _WORTH_REMEMBERING = 8 << 20
+_EXTENT = re.compile(r"[0-9]{1,20}")
 _LFS = b"version https://git-lfs"
 
 # What people bring in place of an ONNX model, by its first bytes.
@@ -79,13 +81,24 @@ def read_proto(path: Path) -> pb.ModelProto:
     except DecodeError:
         proto = pb.ModelProto()
     # The opsets come after the graph, so a file cut just there still parses.
-    if not proto.graph.output or not (proto.opset_import or proto.ir_version < 3):
+    if not proto.graph.output or not (proto.opset_import or proto.ir_version < 3) or _garbled(proto):
         if start.startswith(b"\x08"):
             raise BadInput(
                 f"{path} is truncated or damaged: it is not a whole ONNX model. Export or download it again."
             )
         raise BadInput(f"{path} is not an ONNX model.")
     return proto
+
+
+def _garbled(proto: pb.ModelProto) -> bool:
+    """Protobuf gives bytes for a string that is not UTF-8. These are the strings that we rely on."""
+    ends = [*proto.graph.input, *proto.graph.output]
+    texts = chain(
+        (value.name for value in ends),
+        (node.op_type for node in all_nodes(proto)),
+        (entry.value for tensor in all_tensors(proto) for entry in tensor.external_data),
+    )
+    return bytes in set(map(type, texts))
 
 
 def _start(path: Path) -> bytes:
@@ -102,7 +115,7 @@ def _external_files(path: Path, proto: pb.ModelProto) -> tuple[str, ...]:
                 entries.get("location", ""),
                 [entries.get(key, "0") for key in ("offset", "length")],
             )
-            if not location or "\0" in location or not all(number.isdecimal() for number in extent):
+            if not location or "\0" in location or not all(map(_EXTENT.fullmatch, extent)):
                 raise BadInput(
                     f'{path}: the external data entry of "{tensor.name}" is damaged. Export the model again.'
                 )
