@@ -4,7 +4,7 @@ import pytest
 import typer
 
 from driving import ROOT
-from trtmatrix.cli.app import app
+from trtmatrix.cli.app import COMMANDS, app_for
 from trtmatrix.matrix.load import load_matrix
 from trtmatrix.matrix.section import Section
 from trtmatrix.results.cell import Cell
@@ -18,7 +18,7 @@ def page(name):
 
 def test_every_command_and_option_is_documented():
     manual = "".join(file.read_text() for file in PAGES[1:])
-    commands = typer.main.get_command(app).commands
+    commands = typer.main.get_command(app_for(COMMANDS)).commands
     words = {f"trtmatrix {name}" for name in commands}
     words |= {
         each.opts[0]

@@ -4,6 +4,7 @@ import json
 
 from clustering import cluster_of
 from driving import verdict
+from trtmatrix.files import read_sealed
 
 MATRIX = """
 environments:
@@ -24,7 +25,7 @@ def test_one_worker_quantizes_and_the_one_that_fits_builds(new_trtmatrix, docker
     assert (verdict(cell), cell["image"].startswith("trtmatrix/")) == ("run:pass", True)
 
     def done_by(worker):
-        outcomes = (json.loads(file.read_bytes()) for file in worker.command.cache.glob("outcomes/*"))
+        outcomes = (json.loads(read_sealed(file)) for file in worker.command.cache.glob("outcomes/*"))
         return sorted("quantize" if each["model"] else each["stage"] for each in outcomes)
 
     assert (done_by(server), done_by(board)) == (["quantize", "run", "run"], ["run"])

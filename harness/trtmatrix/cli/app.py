@@ -1,59 +1,50 @@
 """The `trtmatrix` command. Commands import what is heavy when they run, so that --help stays quick."""
 
+from collections.abc import Collection
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from trtmatrix.cli import (
-    bisect,
-    cache,
-    check,
-    clean,
-    diff,
-    doctor,
-    explain,
-    images,
-    init,
-    list_,
-    lock,
-    lookup,
-    merge,
-    nightly,
-    report,
-    run,
-    scheduler,
-    schema,
-    shell,
-    worker,
+# Each is `command` in the module of its name. --help lists them in this order.
+COMMANDS = (
+    "run",
+    "explain",
+    "list",
+    "lookup",
+    "doctor",
+    "check",
+    "bisect",
+    "init",
+    "report",
+    "diff",
+    "merge",
+    "nightly",
+    "scheduler",
+    "worker",
+    "lock",
+    "images",
+    "shell",
+    "cache",
+    "clean",
+    "schema",
 )
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-)
-app.command("run")(run.command)
-app.command("explain")(explain.command)
-app.command("list")(list_.command)
-app.command("lookup")(lookup.command)
-app.command("doctor")(doctor.command)
-app.command("check")(check.command)
-app.command("bisect")(bisect.command)
-app.command("init")(init.command)
-app.command("report")(report.command)
-app.command("diff")(diff.command)
-app.command("merge")(merge.command)
-app.command("nightly")(nightly.command)
-app.command("scheduler")(scheduler.command)
-app.command("worker")(worker.command)
-app.command("lock")(lock.command)
-app.command("images")(images.command)
-app.command("shell")(shell.command)
-app.command("cache")(cache.command)
-app.command("clean")(clean.command)
-app.command("schema")(schema.command)
+
+def app_for(words: Collection[str]) -> typer.Typer:
+    """Only a command that is among the words gets its options, which Typer is slow to set up."""
+    app = typer.Typer(
+        callback=_root,
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    for name in COMMANDS:
+        command = import_module(f"trtmatrix.cli.{'list_' if name == 'list' else name}").command
+        app.command(name, help=command.__doc__)(command if name in words else lambda: None)
+    return app
 
 
 def _version(asked: bool) -> None:
@@ -64,7 +55,6 @@ def _version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _root(
     version: Annotated[bool, typer.Option("--version", callback=_version, help="Show the version.")] = False,
 ) -> None:

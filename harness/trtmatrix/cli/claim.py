@@ -19,7 +19,7 @@ def claim_cache() -> Path:
 
     cache = cache_folder()
     if (cap := read_cap()) is not None:
-        UNTIL_EXIT.callback(_keep_under, cache, cap)
+        UNTIL_EXIT.callback(keep_under, cache, cap)
     UNTIL_EXIT.enter_context(open_workplace(cache, say))
     return cache
 
@@ -36,7 +36,7 @@ def read_cap(given: str | None = None) -> int | None:
     return size_in_bytes(text)
 
 
-def _keep_under(cache: Path, cap: int) -> None:
+def keep_under(cache: Path, cap: int) -> None:
     from trtmatrix.execution.cleaning import InUse, trim_cache
     from trtmatrix.report.progress import say
     from trtmatrix.report.text import counted

@@ -74,8 +74,8 @@ def _dispatch(arguments: Sequence[str]) -> None:
     if list(arguments[:1]) == ["lookup"] and not any(each.startswith("-") for each in terms):
         look_up(terms, "--json" in arguments)
     else:
-        from trtmatrix.cli.app import app
+        from trtmatrix.cli.app import app_for
         from trtmatrix.cli.claim import UNTIL_EXIT
 
         with UNTIL_EXIT:
-            app(prog_name="trtmatrix")
+            app_for(arguments)(prog_name="trtmatrix")

@@ -102,7 +102,7 @@ def measure_plan(
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # A second Ctrl-C must not lose what is finished.
 
     cells = [
-        finished[each.key].model_copy(
+        finished.pop(each.key).model_copy(
             update={"command": repeat_command(subjects[each.scenario], each, settings.placement)}
         )
         for each in planned

@@ -22,8 +22,16 @@ def command(
     import asyncio
 
     from trtmatrix import places
+    from trtmatrix.cli.claim import keep_under, read_cap
+    from trtmatrix.execution.cluster.desk import Desk
     from trtmatrix.execution.cluster.serving import work_for
     from trtmatrix.execution.host import default_jobs
     from trtmatrix.report.progress import say
 
-    asyncio.run(work_for(access, places.cache_folder(), jobs or default_jobs(), placement.mirrors, wait, say))
+    cache, cap = places.cache_folder(), read_cap()
+
+    def tidy() -> None:
+        if cap is not None:
+            keep_under(cache, cap)
+
+    asyncio.run(work_for(access, Desk(cache, jobs or default_jobs(), placement.mirrors, say, tidy), wait))

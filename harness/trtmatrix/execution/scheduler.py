@@ -12,6 +12,10 @@ from trtmatrix.matrix.load import Declared
 Result = TypeVar("Result")
 Work = Generator[Step, Outcome, Result]
 """Yields a step, is sent its outcome, and so on until it returns."""
+# Work is begun as other work ends, so that a large plan is not all in memory. Fewer at a time would make
+# the probes change environments more often.
+_MOST_UNDER_WAY = 4096
+
 Finished = SimpleQueue[tuple[str, Outcome | Exception]]
 
 
@@ -31,7 +35,7 @@ def schedule(
 ) -> None:
     """An outcome in place of a runner says why it cannot run. With no cache, all is measured."""
     finished = Finished()
-    known: dict[str, Outcome] = {}
+    known: dict[str, str] = {}  # As JSON, which takes a fifth of the room.
     waiting: dict[str, list[Work[Result]]] = {}
 
     def advance(work: Work[Result], outcome: Outcome | None) -> None:
@@ -49,19 +53,27 @@ def schedule(
             if key in waiting:
                 waiting[key].append(work)
                 return
-            outcome = known.get(key) or (cache.recall(key) if cache else None)
+            if key in known:
+                outcome = Outcome.model_validate_json(known[key])
+                continue
+            outcome = cache.recall(key) if cache else None
             if outcome is None:
                 waiting[key] = [work]
                 executor.submit(key, runner, step, finished)
                 return
-            known[key] = outcome
+            known[key] = outcome.model_dump_json()
 
-    for work in works:
-        advance(work, None)
-    while waiting:
+    def hear() -> None:
         key, outcome = finished.get()
         if isinstance(outcome, Exception):
             raise outcome
-        known[key] = outcome
+        known[key] = outcome.model_dump_json()
         for work in waiting.pop(key):
             advance(work, outcome)
+
+    for work in works:
+        advance(work, None)
+        while len(waiting) >= _MOST_UNDER_WAY:
+            hear()
+    while waiting:
+        hear()

@@ -1,9 +1,10 @@
 """A cell: one scenario on one combination, with its status. These fields are `results.json`."""
 
+from functools import lru_cache
 from operator import not_
 from typing import Annotated, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field, PlainSerializer
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainSerializer
 
 from trtmatrix.knowledge.predict.prediction import Prediction
 from trtmatrix.words import UNMEASURED, Stage, Status
@@ -15,6 +16,10 @@ WithPaths = Annotated[
         lambda text: text.encode(errors="surrogateescape").decode(errors="replace"), when_used="json"
     ),
 ]
+
+
+# Thousands of cells hold equal values, and one copy serves them all.
+SHARED = AfterValidator(lru_cache(maxsize=1024)(lambda value: value))
 
 
 class Key(NamedTuple):
@@ -36,6 +41,10 @@ class Identity(NamedTuple):
 class Record(BaseModel):
     # Fields that a later release adds survive a pass through this one.
     model_config = ConfigDict(frozen=True, extra="allow")
+
+    def model_post_init(self, context: object, /) -> None:
+        # pydantic's note of which fields were given is larger than the record, and nothing here reads it.
+        self.__pydantic_fields_set__.clear()
 
 
 class Host(Record):
@@ -91,8 +100,8 @@ class Cell(Record):
     status: Status
     stage: Stage | None
     message: WithPaths
-    cause: Cause | None = None
-    documented: Prediction | None = None
+    cause: Annotated[Cause | None, SHARED] = None
+    documented: Annotated[Prediction | None, SHARED] = None
     """For a skipped cell: what the documentation predicts. It is never a measurement."""
     cached: bool = False
     # These four are written only where they are set, which is seldom.
@@ -118,7 +127,7 @@ class Cell(Record):
     prepared_by: Preparation | None = None
     inputs: str | None = None
     """A digest of all that decides the verdict and is not the host: model, options, data and locks."""
-    host: Host | None = None
+    host: Annotated[Host | None, SHARED] = None
     date: str | None = None
     log: str | None = None
     kept: tuple[WithPaths, ...] = ()

@@ -2,14 +2,14 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Literal
 
-from pydantic import ValidationError
-from pydantic_core import from_json
+from pydantic import BaseModel, ValidationError
 
 from trtmatrix.errors import BadInput
-from trtmatrix.files import remove_abandoned_drafts, write_atomically
+from trtmatrix.files import remove_abandoned_drafts, replacing, write_atomically
 from trtmatrix.results.cell import Cell, Key
 from trtmatrix.results.compare import repeats
 
@@ -17,6 +17,11 @@ FORMAT = 1
 FILE = "results.json"
 
 _OWN_LOG = re.compile(r"logs/[0-9a-f]{16}\.log")
+
+
+class _Document(BaseModel):
+    format: Literal[1]
+    cells: list[Cell]
 
 
 def log_name(digest: str) -> str:
@@ -29,9 +34,15 @@ def is_own_log(name: str) -> bool:
 
 
 def document(cells: Iterable[Cell]) -> str:
+    return "".join(_lines(cells))
+
+
+def _lines(cells: Iterable[Cell]) -> Iterator[str]:
     """One cell a line, so that a change shows as such in a diff."""
-    lines = ",\n".join(cell.model_dump_json() for cell in cells)
-    return f'{{"format": {FORMAT}, "cells": [\n{lines}\n]}}\n'
+    yield f'{{"format": {FORMAT}, "cells": [\n'
+    for index, cell in enumerate(cells):
+        yield (",\n" if index else "") + cell.model_dump_json()
+    yield "\n]}\n"
 
 
 def read_cells(folder: Path) -> list[Cell]:
@@ -41,16 +52,16 @@ def read_cells(folder: Path) -> list[Cell]:
         return []
     try:
         content = path.read_bytes()
-        # json.loads overflows the stack on deep nesting, and lets in text that cannot be written back.
-        stored = from_json(content.decode(json.detect_encoding(content)))
-        if stored["format"] != FORMAT:
-            raise BadInput(
-                f"{path} has format {stored['format']}; this trtmatrix reads {FORMAT}. Upgrade it."
-            )
-        return [Cell.model_validate(cell) for cell in stored["cells"]]
+        # Not json.loads: its dictionaries take more room than the cells, and deep nesting overflows it.
+        return _Document.model_validate_json(content.decode(json.detect_encoding(content))).cells
     except OSError as error:
         raise BadInput(f"{path}: {error.strerror}.") from error
-    except (ValueError, KeyError, TypeError, ValidationError) as error:
+    except ValueError as error:
+        first = error.errors()[0] if isinstance(error, ValidationError) else None
+        if first and first["type"] == "literal_error" and first["loc"] == ("format",):
+            raise BadInput(
+                f"{path} has format {first['input']}; this trtmatrix reads {FORMAT}. Upgrade it."
+            ) from error
         raise BadInput(
             f"{path} is damaged, or not trtmatrix's. Move it away, or choose another --out."
         ) from error
@@ -127,7 +138,8 @@ def write_cells(folder: Path, cells: Collection[Cell], old: Iterable[Cell], log_
     """Copies in the logs that `log_source` has, and removes those that only the old cells named."""
     logs = {log for cell in cells for log in cell.logs}
     copy_logs(cells, log_source, folder)
-    write_atomically(folder / FILE, document(cells))
+    with replacing(folder / FILE) as draft, draft.open("w", encoding="utf-8", errors="replace") as file:
+        file.writelines(_lines(cells))
     for each in (folder, folder / "logs"):
         remove_abandoned_drafts(each)
     for log in filter(_OWN_LOG.fullmatch, {log for cell in old for log in cell.logs} - logs):

@@ -17,12 +17,20 @@ if TYPE_CHECKING:
 
 
 class Desk(WorkerPlugin):
+    """`tidy` is called after each run."""
+
     name = BADGE
 
     def __init__(
-        self, cache: Path, jobs: int, mirrors: Mapping[str, str], say: Callable[[str], None]
+        self,
+        cache: Path,
+        jobs: int,
+        mirrors: Mapping[str, str],
+        say: Callable[[str], None],
+        tidy: Callable[[], None],
     ) -> None:
         self.cache, self.jobs, self.mirrors, self.say = cache, jobs, mirrors, say
+        self._tidy = tidy
         self.visits: dict[object, Visit] = {}
         self._endings: list[threading.Thread] = []
 
@@ -39,8 +47,14 @@ class Desk(WorkerPlugin):
 
     def _end(self, key: object) -> None:
         visit = self.visits.pop(key)
+
+        def end() -> None:
+            summary = visit.close()
+            self._tidy()
+            self.say(f"A run ended: {summary}")
+
         self._endings = [each for each in self._endings if each.is_alive()]
-        self._endings.append(threading.Thread(target=lambda: self.say(f"A run ended: {visit.close()}")))
+        self._endings.append(threading.Thread(target=end))
         self._endings[-1].start()
 
 

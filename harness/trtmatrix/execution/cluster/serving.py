@@ -6,8 +6,7 @@ import platform
 import signal
 import socket
 import tempfile
-from collections.abc import Callable, Mapping
-from pathlib import Path
+from collections.abc import Callable
 
 from distributed import Scheduler, SchedulerPlugin, Worker
 from distributed.comm.addressing import unparse_host_port
@@ -51,10 +50,9 @@ async def schedule_for(access: Access, say: Say) -> None:
     await _serve(scheduler)
 
 
-async def work_for(
-    access: Access, cache: Path, jobs: int, mirrors: Mapping[str, str], patience: float, say: Say
-) -> None:
+async def work_for(access: Access, desk: Desk, patience: float) -> None:
     """Waits `patience` seconds for the scheduler, and ends when that goes."""
+    jobs, say = desk.jobs, desk.say
     security, machine, badge = set_up(access), this_machine(), {"release": release(), "jobs": jobs}
     name = f"{platform.node()}-{os.getpid()}"
     with tempfile.TemporaryDirectory() as folder:
@@ -65,7 +63,7 @@ async def work_for(
             host=f"{access.scheme}://{unparse_host_port(_facing(access))}",
             name=name,
             nthreads=jobs + 1,  # One answers for environments while the others measure.
-            plugins=(Desk(cache, jobs, mirrors, say),),
+            plugins=(desk,),
             startup_information={BADGE: lambda _: badge},
             dashboard_address=_NO_WEB,
             local_directory=folder,
