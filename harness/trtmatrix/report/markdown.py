@@ -95,8 +95,8 @@ def _finding(finding: Finding) -> Iterator[str]:
 
 def _cause(cause: Cause) -> Iterator[str]:
     sources = (f"<{each}>" if _ADDRESS.fullmatch(each) else as_code(each) for each in cause.sources)
-    yield from (f"**Cause** ({as_code(cause.id)}, {as_text(cause.group)}): {_prose(cause.explanation)}", "")
-    yield from (f"**Remedy:** {_prose(advice(cause))}", "")
+    yield from (f"**Cause** ({as_code(cause.id)}, {as_text(cause.group)}): {as_prose(cause.explanation)}", "")
+    yield from (f"**Remedy:** {as_prose(advice(cause))}", "")
     yield from (f"Sources: {', '.join(sources)}", "")
 
 
@@ -133,7 +133,7 @@ def as_text(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", printable(text).strip())
 
 
-def _prose(text: str) -> str:
+def as_prose(text: str) -> str:
     """The catalogue's only markup is code between backticks."""
     return "".join(
         as_code(piece) if index % 2 else _MARKUP.sub(r"\\\g<0>", printable(piece))

@@ -16,8 +16,8 @@ def say(text: str) -> None:
 
 
 @contextmanager
-def progress(total: int) -> Iterator[Callable[[], None]]:
-    """Gives a function to call as each cell ends."""
+def progress(total: int | None) -> Iterator[Callable[[], None]]:
+    """Gives a function to call as each cell ends. A search does not know its total."""
     if sys.stderr.isatty():
         from rich import progress as bar
         from rich.console import Console
@@ -36,6 +36,6 @@ def progress(total: int) -> Iterator[Callable[[], None]]:
         count += 1
         if time.monotonic() - last > _LINE_SECONDS:
             last = time.monotonic()
-            say(f"{count:,} of {total:,} cells")
+            say(f"{count:,} cells so far" if total is None else f"{count:,} of {total:,} cells")
 
     yield advance

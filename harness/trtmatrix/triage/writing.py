@@ -4,11 +4,13 @@ import os
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
-
-import onnx_ir as ir
+from typing import TYPE_CHECKING
 
 from trtmatrix.errors import BadInput, HostFault
 from trtmatrix.models.read import external_locations
+
+if TYPE_CHECKING:
+    import onnx_ir as ir
 
 # Protobuf holds 2 GB, which the graph needs a part of.
 _MOST_INSIDE = 1900 << 20
@@ -44,8 +46,10 @@ def _check(path: Path, sources: list[Path]) -> None:
         raise BadInput(f"{data_file(path)} exists and is not the data of {path}. Choose another -o.")
 
 
-def write_model(model: ir.Model, path: Path) -> None:
+def write_model(model: "ir.Model", path: Path) -> None:
     """Weights go to `data_file(path)` if they were external, or are too large for one file."""
+    import onnx_ir as ir  # It takes seconds, which a check of the destination need not wait for.
+
     tensors = [value.const_value for graph in model.graphs() for value in graph.initializers.values()]
     tensors += [
         each.as_tensor()
