@@ -15,6 +15,7 @@ COMMANDS = (
     "doctor",
     "check",
     "bisect",
+    "reduce",
     "init",
     "report",
     "diff",

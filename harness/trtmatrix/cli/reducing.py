@@ -1,0 +1,232 @@
+"""What `trtmatrix reduce` does with its arguments: measure, shrink, write, report."""
+
+import os
+import tempfile
+from dataclasses import dataclass, field, replace
+from importlib import import_module
+from pathlib import Path
+from threading import Thread
+from typing import TYPE_CHECKING
+
+from trtmatrix.cli.overrides import Overrides, repeat_command
+from trtmatrix.cli.subject import only_cell, read_subject
+from trtmatrix.errors import INTERRUPTED, BadInput, HostFault
+from trtmatrix.execution.session import Session, Settings, open_session
+from trtmatrix.files import write_atomically
+from trtmatrix.matrix.load import find_matrix
+from trtmatrix.matrix.plan import Planned, Selection
+from trtmatrix.matrix.schema import Scenario
+from trtmatrix.models.prepare import Ready
+from trtmatrix.report.progress import progress, say
+from trtmatrix.report.reduction import Reduction, bug_report, is_report_of, print_reduction
+from trtmatrix.report.text import counted
+from trtmatrix.results.cell import Cell
+from trtmatrix.triage.reduce.case import Case, Files, files_of, scenario_of, written
+from trtmatrix.triage.reduce.rounds import Rounds, planned_for
+from trtmatrix.triage.trials import made_ready, tried
+from trtmatrix.triage.writing import check_destination
+
+if TYPE_CHECKING:
+    from trtmatrix.triage.reduce.shrinking import Failing
+
+
+@dataclass(frozen=True)
+class Order:
+    model: str
+    output: Path
+    random_weights: bool
+    selection: Selection
+    matrix: Path | None
+    overrides: Overrides
+    as_json: bool
+
+
+@dataclass
+class _Search:
+    """How far it has got, which outlives an interruption."""
+
+    found: list["Failing"] = field(default_factory=list)
+    """The start, then each smaller case."""
+    candidates: int = 0
+    notes: list[str] = field(default_factory=list)
+
+
+def carry_out(order: Order, settings: Settings) -> int:
+    """Returns the exit code."""
+    matrix = find_matrix(order.matrix)
+    subject = read_subject(
+        order.model, order.overrides, settings.cache, quantize=bool(order.selection.quantizers)
+    )
+    planned = only_cell(matrix, subject, order.selection)
+    _check_output(order.output, subject.ready)
+    search = _Search()
+    try:
+        with open_session(matrix, [planned.target], settings, say) as session:
+            # Importing onnx takes about as long as the first measurement, which only waits.
+            loading = Thread(target=import_module, args=["trtmatrix.triage.reduce.start"], daemon=True)
+            loading.start()
+            (cell,) = tried(session, [(planned, subject.ready)])
+            loading.join()
+            result = _reduced(order, settings, session, planned, subject.ready, cell, search)
+    except KeyboardInterrupt:
+        if len(search.found) < 2:
+            raise
+        say("Interrupted. Writing the smallest model so far; Ctrl-C again gives it up.")
+        search.notes.append(
+            "The search was interrupted, so a smaller model may fail too. Run it again to go on."
+        )
+        with open_session(matrix, [planned.target], settings, say) as session:
+            print_reduction(_delivered(order, settings, session, planned, cell, search), order.as_json)
+        return INTERRUPTED
+    print_reduction(result, order.as_json)
+    return {"reduced": 0, "not-measured": HostFault.exit_code}.get(result.outcome, 1)
+
+
+def _reduced(
+    order: Order,
+    settings: Settings,
+    session: Session,
+    planned: Planned,
+    ready: Ready,
+    cell: Cell,
+    search: _Search,
+) -> Reduction:
+    from trtmatrix.triage.reduce.shrinking import Shrinker
+    from trtmatrix.triage.reduce.start import starting_point
+
+    if not cell.failed:
+        return Reduction(outcome="passes" if cell.measured else "not-measured", original=cell)
+
+    def improved(smaller: "Failing") -> None:
+        search.found.append(smaller)
+        say(f"It still fails with {counted(smaller.case.size, 'node')}.")
+
+    with progress(None) as advance:
+
+        def measured() -> None:
+            search.candidates += 1
+            advance()
+
+        rounds = Rounds(session, planned, settings.jobs, measured)
+        start = starting_point(ready, cell, rounds)
+        if start:
+            search.found.append(start)
+            if ready.scenario.quantize and not start.case.options.quantize:
+                search.notes.append("The quantized model fails by itself, so that is what was cut.")
+            say(f"{cell.status} at {cell.stage} with {counted(start.case.size, 'node')}. Cutting them down.")
+            Shrinker(start, rounds, improved).shrink()
+    if rounds.errors:
+        search.notes.append(
+            f"{counted(len(rounds.errors), 'candidate')} could not be measured: {rounds.errors[0]}"
+        )
+    if start is None:
+        reason = (
+            "It differs from the given outputs but not from the reference, and a cut has no given outputs."
+            if ready.outputs
+            else "It does not fail in the same way when it is measured again on a single sample."
+        )
+        return Reduction(outcome="not-reduced", original=cell, notes=(reason, *search.notes))
+    return _delivered(order, settings, session, planned, cell, search)
+
+
+def _delivered(
+    order: Order, settings: Settings, session: Session, planned: Planned, original: Cell, search: _Search
+) -> Reduction:
+    """Files take their places only once they have failed, as they are, in the same way."""
+    from trtmatrix.triage.reduce.sameness import fails_alike, holders_in, names_in
+
+    start, best = search.found[0], search.found[-1]
+    result = Reduction(
+        outcome="reduced" if best is not start else "not-reduced",
+        original=original,
+        nodes_before=start.case.size,
+        candidates=search.candidates,
+        notes=tuple(search.notes),
+    )
+    if best is start and not order.random_weights:
+        return result
+    files = files_of(order.output)
+    files.model.parent.mkdir(parents=True, exist_ok=True)
+    for case in _shareable(best.case) if order.random_weights else [best.case]:
+        with tempfile.TemporaryDirectory(dir=files.model.parent, prefix=".") as folder:
+            drafts = files_of(Path(folder, files.model.name).absolute())
+            scenario = written(case, drafts.model)
+            target = planned_for(planned, scenario)
+            (cell,) = tried(
+                session, [(replace(target, scenario=files.model.stem), made_ready(session, scenario))]
+            )
+            names = names_in(start.case.model) | names_in(best.case.model) | names_in(case.model)
+            if fails_alike(best.cell, cell, names, holders_in(case.model)):
+                present = [final for draft, final in zip(drafts, files, strict=True) if draft.exists()]
+                # What is left of an earlier result may hold real weights or data.
+                for stale in set(files) - set(present):
+                    stale.unlink(missing_ok=True)
+                for final in reversed(present):
+                    os.replace(drafts.model.with_name(final.name), final)
+                words = _arguments(scenario_of(case, Path(files.model.name)), order.matrix)
+                cell = cell.model_copy(update={"command": repeat_command(words, target, settings.placement)})
+                result = _with_files(result, case, cell, files, present, order.random_weights)
+                write_atomically(files.report, bug_report(result, _log(cell, settings.cache)))
+                return result
+    if not cell.measured:
+        raise HostFault(f"the reduced model could not be measured, so it was not written: {cell.message}")
+    lost = "With random weights" if order.random_weights else "Measured again,"
+    now = "passes" if cell.status == "pass" else f"fails in another way ({cell.message})"
+    note = f"{lost} the model of {counted(best.case.size, 'node')} {now}. Nothing was written."
+    return result.model_copy(update={"outcome": "failure-lost", "notes": (note, *result.notes)})
+
+
+def _shareable(case: Case) -> list[Case]:
+    """The one that gives away least comes first."""
+    from trtmatrix.triage.reduce.disguise import disguised
+
+    bare, spared = (disguised(case, keep_settings=each) for each in (False, True))
+    return [bare] if bare.model == spared.model else [bare, spared]
+
+
+def _with_files(
+    result: Reduction, case: Case, cell: Cell, files: Files, present: list[Path], random_weights: bool
+) -> Reduction:
+    from trtmatrix.probe.graphs import all_nodes
+
+    return result.model_copy(
+        update={
+            "reduced": cell,
+            "nodes_after": case.size,
+            "operators": tuple(node.op_type for node in all_nodes(case.model)),
+            "random_weights": random_weights,
+            "output": str(files.model),
+            "files": tuple(map(str, present)),
+            "report": str(files.report),
+        }
+    )
+
+
+def _arguments(scenario: Scenario, matrix: Path | None) -> list[str]:
+    """For a command that is run in the model's folder."""
+    options = scenario.model_dump(exclude_defaults=True, exclude={"model", "why", "expect"})
+    options |= options.pop("quantize", {})
+    model = f"./{scenario.model}" if scenario.model.startswith(("-", "hf:", "builtin:")) else scenario.model
+    words = [f"--matrix={matrix}"] if matrix else []
+    return [*words, model, *Overrides(options).arguments(scenario)]
+
+
+def _log(cell: Cell, cache: Path) -> str:
+    return (cache / cell.log).read_text("utf-8", "replace") if cell.log else ""
+
+
+def _check_output(output: Path, ready: Ready) -> None:
+    """An earlier result may be replaced, and nothing else."""
+    # A model behind links is measured from a copy.
+    models = {ready.model.path, Path(ready.scenario.model)}
+    given = [
+        each.path for each in (ready.inputs, ready.outputs, ready.calibration_data, *ready.plugins) if each
+    ]
+    given += [*models, *(model.parent / name for model in models for name in ready.model.external)]
+    check_destination(output, given)
+    files = files_of(output)
+    for file in filter(Path.exists, (files.report, files.inputs, files.calibration)):
+        if any(each.exists() and file.samefile(each) for each in given):
+            raise BadInput(f"{file} is an input, which is never overwritten. Choose another -o.")
+        if not is_report_of(files.report, output if file == files.report else file):
+            raise BadInput(f"{file} exists and is not from an earlier `reduce`. Choose another -o.")

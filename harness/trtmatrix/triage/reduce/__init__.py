@@ -1,0 +1,1 @@
+"""Cuts a model down to the few nodes that fail in the same way."""

@@ -1,0 +1,180 @@
+"""A model in memory with its shapes and data, and the files that make a scenario of it."""
+
+import zipfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib import format as npy
+
+from trtmatrix.matrix.schema import Scenario
+from trtmatrix.matrix.shapes import format_shapes
+from trtmatrix.models.data import Data
+from trtmatrix.models.prepare import Ready
+from trtmatrix.models.profile import Range, Shaped
+from trtmatrix.models.proto import pb
+from trtmatrix.models.read import read_proto
+from trtmatrix.probe.graphs import all_nodes, all_tensors
+from trtmatrix.results.accuracy import Array
+from trtmatrix.triage.writing import data_file
+
+Arrays = Mapping[str, Array]
+
+_MOST_INLINE = 64 << 20
+_BLOCK = 16 << 20
+_PAGE = 4096
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    model: pb.ModelProto
+    folder: Path
+    """Where its external data lies."""
+    options: Scenario
+    """Its model, shapes and data do not count."""
+    ranges: Mapping[str, Range]
+    """As the shape options have them: a dynamic input's shapes, or a shape tensor's values."""
+    inputs: Arrays | None = None
+    calibration: Arrays | None = None
+    """The user's samples. They fit only while the inputs are the original's."""
+
+    @property
+    def size(self) -> int:
+        return node_count(self.model)
+
+
+class Files(NamedTuple):
+    model: Path
+    weights: Path
+    inputs: Path
+    calibration: Path
+    report: Path
+
+
+def files_of(model: Path) -> Files:
+    endings = (".inputs.npz", ".calibration.npz", ".report.md")
+    return Files(model, data_file(model), *map(model.with_suffix, endings))
+
+
+def node_count(model: pb.ModelProto) -> int:
+    """With those in subgraphs and functions."""
+    return sum(1 for _ in all_nodes(model))
+
+
+def case_of(ready: Ready, *, calibrating: bool = False) -> Case:
+    """The scenario with no data. `calibrating` takes the shapes that the quantizer sees."""
+    profile = ready.calibration if calibrating else ready.profile
+    ranges = {each.input.name: each.values or each.shapes for each in profile if _has_range(each)}
+    return Case(read_proto(ready.model.path), ready.model.path.parent, ready.scenario, ranges)
+
+
+def _has_range(each: Shaped) -> bool:
+    return not each.guessed if each.values or each.input.dims is None else each.input.dynamic
+
+
+def arrays_in(data: Data) -> Arrays:
+    return {name: data.load(name) for name in data.arrays}
+
+
+def can_be_given_shapes(name: str) -> bool:
+    """trtexec's grammar has no way to escape these."""
+    return name == name.strip("'\" ") and "," not in name and name.count("*") < 2
+
+
+def written(case: Case, path: Path) -> Scenario:
+    """Writes the model there, and its data beside it."""
+    files = files_of(path)
+    _write_model(case, files)
+    if case.inputs:
+        _write_arrays(case.inputs, files.inputs)
+    if calibration := _calibration(case):
+        _write_arrays(calibration, files.calibration)
+    return scenario_of(case, path)
+
+
+def scenario_of(case: Case, path: Path) -> Scenario:
+    """As it is once its model is at that path."""
+    files = files_of(path)
+    ranges = {name: each for name, each in case.ranges.items() if can_be_given_shapes(name)}
+    low, middle, high = (
+        format_shapes({name: each[point] for name, each in ranges.items()}) or None for point in range(3)
+    )
+    quantize = case.options.quantize
+    if quantize:
+        quantize = quantize.model_copy(
+            update={
+                "calibration_data": str(files.calibration) if _calibration(case) else None,
+                "calibration_shapes": _batch_shapes(case),
+            }
+        )
+    return case.options.model_copy(
+        update={
+            "model": str(path),
+            "shapes": middle,
+            "min_shapes": None if low == middle else low,
+            "opt_shapes": None,
+            "max_shapes": None if high == middle else high,
+            "inputs": str(files.inputs) if case.inputs else None,
+            "outputs": None,
+            "quantize": quantize,
+        }
+    )
+
+
+def _calibration(case: Case) -> Arrays | None:
+    """Past a cut, the one batch whose values are known stands in for the user's samples."""
+    quantize = case.options.quantize
+    return (case.calibration or case.inputs) if quantize and quantize.calibration_data else None
+
+
+def _batch_shapes(case: Case) -> str | None:
+    arrays = (_calibration(case) and case.inputs) or {}
+    shapes = {name: each.shape for name, each in arrays.items() if name in case.ranges and each.ndim}
+    return format_shapes({name: dims for name, dims in shapes.items() if can_be_given_shapes(name)}) or None
+
+
+def _write_arrays(arrays: Arrays, path: Path) -> None:
+    # numpy.savez cannot take an input that is called "file".
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
+                npy.write_array(file, np.asarray(array), allow_pickle=False)
+
+
+def extent(tensor: pb.TensorProto, folder: Path) -> tuple[Path, int, int]:
+    """The file, offset and length of an external tensor."""
+    entries = {entry.key: entry.value for entry in tensor.external_data}
+    file, offset = folder / entries["location"], int(entries.get("offset", 0))
+    return file, offset, int(entries.get("length", 0)) or file.stat().st_size - offset
+
+
+def _external(model: pb.ModelProto) -> list[pb.TensorProto]:
+    return [each for each in all_tensors(model) if each.data_location == pb.TensorProto.EXTERNAL]
+
+
+def _write_model(case: Case, files: Files) -> None:
+    """Of external data, only what the model still uses is copied, and a little goes into the model."""
+    model = case.model
+    if _external(model):
+        model = pb.ModelProto()
+        model.CopyFrom(case.model)
+        parts = [(tensor, *extent(tensor, case.folder)) for tensor in _external(model)]
+        inline = sum(length for *_, length in parts) <= _MOST_INLINE
+        for tensor, source, offset, length in parts:
+            del tensor.external_data[:]
+            with source.open("rb") as file:
+                file.seek(offset)
+                if inline:
+                    tensor.ClearField("data_location")
+                    tensor.raw_data = file.read(length)
+                    continue
+                with files.weights.open("ab") as weights:
+                    weights.write(bytes(-weights.tell() % _PAGE))
+                    place = {"location": files.weights.name, "offset": weights.tell(), "length": length}
+                    for start in range(0, length, _BLOCK):
+                        weights.write(file.read(min(_BLOCK, length - start)))
+            for key, value in place.items():
+                tensor.external_data.add(key=key, value=str(value))
+    files.model.write_bytes(model.SerializeToString())

@@ -1,0 +1,202 @@
+"""Cuts some nodes out of a case as a case of their own, in a way that adds no fault.
+
+A tensor that crosses the cut stays what it was. Data becomes an input of its true type and shape. A constant
+or a shape becomes an initializer of its true value. Where the truth is not known, the node that makes the
+tensor comes along.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+import onnx
+from onnx import TensorProto, helper, numpy_helper
+
+from trtmatrix.models.profile import Range
+from trtmatrix.triage.reduce.assembly import assembled
+from trtmatrix.triage.reduce.case import Case, can_be_given_shapes
+from trtmatrix.triage.reduce.inference import dims_of, fixed_dims
+from trtmatrix.triage.reduce.rounds import Rounds
+from trtmatrix.triage.reduce.structure import read_by_plugins, structural
+from trtmatrix.triage.reduce.tensors import Tensors
+from trtmatrix.triage.reduce.wiring import Kind, Nodes, Wiring
+
+_SHAPE_TENSOR_SIZE = 64
+
+
+class Cutter:
+    def __init__(self, case: Case, rounds: Rounds) -> None:
+        self.case, self.wiring = case, Wiring(case.model.graph)
+        self.tensors = Tensors(case, self.wiring, rounds)
+        self._meaningful = structural(case.model) | read_by_plugins(case.model)
+        self._symbols = {
+            dim for each in self.wiring.inputs.values() for dim in dims_of(each.type) or () if dim
+        }
+
+    def closed(self, wanted: Iterable[int], *, fold: bool) -> Nodes:
+        """With the nodes that must come along. Without `fold`, all that compute constants and shapes do."""
+        wiring, nodes = self.wiring, set(wanted)
+        for index in sorted(nodes):
+            if (partners := wiring.dequantizers(index)) and nodes.isdisjoint(partners):
+                nodes.add(partners[0])
+        fresh = set(nodes)
+        while fresh:
+            crossing = [name for name in self._entering(fresh) if wiring.maker[name] not in nodes]
+            bound = {name for name in crossing if self._is_bound(name, fold)}
+            free = [name for name in crossing if name not in bound and self._literal(name) is None]
+            self.tensors.learn(
+                [*free, *self._unranked(fresh & set(wanted), nodes)], filter(self._is_valued, free)
+            )
+            # Only now is it known which of them are small integers.
+            self.tensors.learn((), filter(self._is_valued, free))
+            fresh = {
+                wiring.maker[name] for name in (*bound, *(each for each in free if not self._is_told(each)))
+            }
+            nodes |= fresh
+        return frozenset(nodes)
+
+    def cut(self, nodes: Nodes, outputs: Sequence[str] = ()) -> Case:
+        """The nodes must be closed. The outputs are by default those that nothing in the cut reads."""
+        wiring, case = self.wiring, self.case
+        crossing = [name for name in self._entering(nodes) if wiring.maker[name] not in nodes]
+        fed = [name for name in crossing if wiring.kinds[name] == Kind.DATA]
+        read = {name for index in nodes for name in wiring.reads[index]}
+        own = [name for name in wiring.inputs if name in read]
+        # A shape that is written in holds for one size of the inputs only.
+        frozen = any(wiring.kinds[name] == Kind.SHAPES for name in crossing)
+        inputs = [self._input(name, frozen) for name in (*own, *fed) if name in fed or frozen]
+        self.tensors.learn(self._unranked(nodes, nodes))
+        model = assembled(
+            case.model,
+            [wiring.nodes[index] for index in sorted(nodes)],
+            inputs,
+            [self.output(name) for name in outputs or self._leaving(nodes, nodes)],
+            [self._constant(name) for name in crossing if name not in fed],
+        )
+        ranges = {
+            each.name: self._range(each, frozen) for each in model.graph.input if each.name in (*own, *fed)
+        }
+        return replace(
+            case,
+            model=model,
+            ranges={name: each for name, each in ranges.items() if each},
+            inputs={name: self.tensors.values[name] for name in (*own, *fed)} if case.inputs else None,
+            calibration={name: case.calibration[name] for name in own}
+            if case.calibration and not fed
+            else None,
+        )
+
+    def output(self, name: str) -> onnx.ValueInfoProto:
+        """ONNX wants a type and a rank. Past a plugin they may be unknown; tools then take their own."""
+        wiring, tensors = self.wiring, self.tensors
+        if name in wiring.outputs:
+            return wiring.outputs[name]
+        if name in tensors.types and not tensors.element(name):
+            return onnx.ValueInfoProto(name=name, type=tensors.types[name])
+        element, dims, like = tensors.element(name), self._dims(name, frozen=False), name
+        for _ in wiring.nodes:
+            if (element and dims is not None) or like not in wiring.maker:
+                break
+            like = next(iter(wiring.reads[wiring.maker[like]]), "")
+            element, own = element or tensors.element(like), self._dims(like, frozen=False)
+            dims = [None] * len(own) if dims is None and own is not None else dims
+        return helper.make_tensor_value_info(name, element or TensorProto.FLOAT, dims or [])
+
+    def _entering(self, nodes: Iterable[int]) -> list[str]:
+        """The tensors that they read from any node."""
+        names = (name for index in sorted(nodes) for name in self.wiring.reads[index])
+        return list(dict.fromkeys(filter(self.wiring.maker.__contains__, names)))
+
+    def _leaving(self, some: Iterable[int], nodes: Iterable[int]) -> list[str]:
+        wiring, names = self.wiring, []
+        read = {name for index in nodes for name in wiring.reads[index]}
+        for index in sorted(some):
+            made = wiring.made(index)
+            used = [name for name in made if name in wiring.readers or name in wiring.outputs] or made
+            names += [name for name in used if name in wiring.outputs or name not in read]
+        return names
+
+    def _unranked(self, some: Iterable[int], nodes: Iterable[int]) -> list[str]:
+        types = self.tensors.types
+        return [
+            name
+            for name in self._leaving(some, nodes)
+            if name not in types or (self.tensors.element(name) and dims_of(types[name]) is None)
+        ]
+
+    def _is_bound(self, name: str, fold: bool) -> bool:
+        paired = self.wiring.dequantizers(self.wiring.maker[name])
+        return bool(paired) or (not fold and self.wiring.kinds[name] != Kind.DATA)
+
+    def _is_valued(self, name: str) -> bool:
+        return bool(self.case.inputs) or self.wiring.kinds[name] != Kind.DATA or self._may_be_shape(name)
+
+    def _may_be_shape(self, name: str) -> bool:
+        shapes = self.tensors.shapes(name) if name in self._meaningful else None
+        short = shapes is not None and len(shapes.opt) <= 1 and math.prod(shapes.opt) <= _SHAPE_TENSOR_SIZE
+        return short and self.tensors.element(name) in (TensorProto.INT32, TensorProto.INT64)
+
+    def _is_told(self, name: str) -> bool:
+        """Whether enough is known of it to do without its maker."""
+        tensors = self.tensors
+        if not tensors.element(name) or (self._is_valued(name) and name not in tensors.values):
+            return False
+        if self.wiring.kinds[name] != Kind.DATA:
+            return True
+        shapes = tensors.shapes(name)
+        if shapes is None or len(set(map(len, shapes))) > 1:
+            return False
+        static = all(isinstance(dim, int) for dim in self._dims(name, frozen=False) or ())
+        rising = all(low <= middle <= high for low, middle, high in zip(*shapes, strict=True))
+        return rising and (can_be_given_shapes(name) or (static and not self._may_be_shape(name)))
+
+    def _dims(self, name: str, frozen: bool) -> list[int | str | None] | None:
+        """Inference also gives up on fixed sizes, so only one that varies or is an input's stays dynamic."""
+        shapes, dims = self.tensors.shapes(name), dims_of(self.tensors.types.get(name))
+        if shapes is None or len(set(map(len, shapes))) > 1:
+            return None if dims is None else [dim if dim != "" else None for dim in dims]
+        if dims is None or len(dims) != len(shapes.opt):
+            dims = ("",) * len(shapes.opt)
+        return [
+            middle
+            if frozen or isinstance(dim, int) or (low == middle == high and dim not in self._symbols)
+            else dim or None
+            for dim, low, middle, high in zip(dims, *shapes, strict=True)
+        ]
+
+    def _input(self, name: str, frozen: bool) -> onnx.ValueInfoProto:
+        if not self.tensors.element(name):
+            return self.wiring.inputs[name]
+        return helper.make_tensor_value_info(name, self.tensors.element(name), self._dims(name, frozen))
+
+    def _range(self, value: onnx.ValueInfoProto, frozen: bool) -> Range | None:
+        name, own = value.name, self.wiring.inputs.get(value.name)
+        if fixed_dims(value.type) is None:
+            return self.case.ranges.get(name) if own else self.tensors.shapes(name)
+        if own and fixed_dims(own.type) is not None:
+            given = self.case.ranges.get(name)
+            return Range(*[given.opt] * 3) if given and frozen else given
+        if self._may_be_shape(name) and name in self.tensors.values and self.tensors.values[name].size:
+            return Range(*[tuple(map(int, self.tensors.values[name].ravel()))] * 3)
+        return None
+
+    def _literal(self, name: str) -> TensorProto | None:
+        """What a Constant node holds."""
+        node = self.wiring.nodes[self.wiring.maker[name]]
+        if node.op_type != "Constant" or len(node.attribute) != 1:
+            return None
+        (attribute,) = node.attribute
+        if attribute.name == "value":
+            return attribute.t
+        dtype = {"value_int": np.int64, "value_float": np.float32}.get(attribute.name.removesuffix("s"))
+        return dtype and numpy_helper.from_array(np.array(helper.get_attribute_value(attribute), dtype))
+
+    def _constant(self, name: str) -> TensorProto:
+        tensor, literal = TensorProto(), self._literal(name)
+        if literal is None:
+            value = self.tensors.values[name]
+            literal = numpy_helper.from_array(value.astype(object) if value.dtype.kind == "U" else value)
+        tensor.CopyFrom(literal)
+        tensor.name = name
+        return tensor

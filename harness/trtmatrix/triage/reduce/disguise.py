@@ -1,0 +1,248 @@
+"""Makes a case fit to share: random weights and data, plain names, and no texts about it."""
+
+import hashlib
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import onnx
+from google.protobuf.message import Message
+from ml_dtypes import finfo, iinfo
+from onnx import numpy_helper
+
+from trtmatrix.probe.graphs import all_nodes
+from trtmatrix.results.accuracy import Array
+from trtmatrix.triage.reduce.case import Arrays, Case, extent
+from trtmatrix.triage.reduce.inference import fixed_dims, is_known
+from trtmatrix.triage.reduce.structure import read_by_plugins, structural
+
+_TEXTS = (
+    "doc_string",
+    "metadata_props",
+    "denotation",
+    "producer_name",
+    "producer_version",
+    "model_version",
+    "training_info",
+    "quantization_annotation",
+    "configuration",
+    "device_configurations",
+)
+_PLUGIN_KEYS = ("plugin_version", "plugin_namespace")
+_SETTING = re.compile(rb"[ -~]{0,64}")
+_FEW = 8
+
+
+def disguised(case: Case, *, keep_settings: bool) -> Case:
+    """`keep_settings` spares the short texts and short lists in plugins' attributes."""
+    model, noise = onnx.ModelProto(), _Noise()
+    model.CopyFrom(case.model)
+    meaningful, opaque = structural(model), read_by_plugins(model)
+
+    def has_meaning(name: str, array: Array) -> bool:
+        if array.dtype.kind in "iub" and name in meaningful:
+            return True
+        return array.size <= _FEW and (name in meaningful or (name in opaque and array.dtype in ("i4", "i8")))
+
+    for name, tensor in list(_tensors(model)):
+        array = _loaded(tensor, case)
+        kept = name is None or has_meaning(name, array)
+        tensor.CopyFrom(numpy_helper.from_array(array if kept else noise.like(array), tensor.name))
+    for node in all_nodes(model):
+        _scramble_attributes(node, model, meaningful, noise, keep_settings)
+
+    def scrambled(arrays: Arrays | None) -> Arrays | None:
+        # Token ids are indices, but private ones. Only what may be a shape is kept.
+        return arrays and {
+            names[name]: each
+            if each.ndim <= 1 and each.size <= _FEW and name in meaningful
+            else noise.like(each, within=True)
+            for name, each in arrays.items()
+        }
+
+    # What is given for an input of fixed shape is its values.
+    fixed = {each.name for each in model.graph.input if fixed_dims(each.type) is not None}
+    ranges = {
+        name: each
+        for name, each in case.ranges.items()
+        if name not in fixed or (name in meaningful and len(each.opt) <= _FEW)
+    }
+    names, nodes = _rename(model)
+    options = case.options
+    if options.quantize and (patterns := options.quantize.exclude_nodes):
+        excluded = [f"^{new}$" for old, new in nodes if any(re.match(each, old) for each in patterns)]
+        quantize = options.quantize.model_copy(update={"exclude_nodes": tuple(excluded)})
+        options = options.model_copy(update={"quantize": quantize})
+    return replace(
+        case,
+        model=model,
+        options=options,
+        ranges={names[name]: each for name, each in ranges.items()},
+        inputs=scrambled(case.inputs),
+        calibration=scrambled(case.calibration),
+    )
+
+
+class _Noise:
+    """Its numbers depend on a tensor's signs and order of magnitude, and on nothing else of it."""
+
+    def __init__(self) -> None:
+        self._random = np.random.default_rng(0x7274)
+        self._made: dict[tuple[object, ...], Array] = {}
+
+    def like(self, array: Array, *, within: bool = False) -> Array:
+        """Equal tensors stay equal, as a Q/DQ pair's scales must. `within` keeps integers in range."""
+        key = array.dtype, array.shape, within, hashlib.sha256(array.tobytes()).digest()
+        if key not in self._made:
+            self._made[key] = np.asarray(self._drawn(array, within)).astype(array.dtype)
+        return self._made[key]
+
+    def _drawn(self, array: Array, within: bool) -> Any:
+        random, shape = self._random, array.shape
+        if array.dtype.kind in "OUS":
+            return random.integers(10, size=shape).astype(str)
+        if array.dtype.kind == "b":
+            return random.integers(2, size=shape)
+        if array.dtype.kind == "c":
+            return self._drawn(array.real, within) + 1j * self._drawn(array.imag, within)
+        values = array.astype(np.float64)
+        finite = np.isfinite(values)
+        sizes = np.abs(values[finite & (values != 0)])
+        if not sizes.size:  # A zero point of 0 must stay so.
+            return array
+        least, most = values[finite].min(), values[finite].max()
+        if "int" in array.dtype.name:
+            limits = iinfo(array.dtype)  # type: ignore[no-untyped-call]
+            top = 2 ** max(int(sizes.max()).bit_length(), 3)
+            low = -top if least < 0 else min(int(least), 1)
+            low, high = (int(least), int(most)) if within else (low, top if most > 0 else -1)
+            return random.integers(
+                max(low, limits.min), min(high, limits.max, 2**63 - 1), shape, endpoint=True
+            )
+        scale = 2.0 ** round(math.log2(np.median(sizes)))
+        if least < 0 < most:
+            drawn = random.standard_normal(shape) * scale
+        else:
+            drawn = random.uniform(0.7, 1.4, shape) * math.copysign(scale, least + most)
+        largest = float(finfo(array.dtype).max)  # type: ignore[no-untyped-call]
+        return np.where(finite, np.clip(drawn, -largest, largest), values)
+
+
+def _loaded(tensor: onnx.TensorProto, case: Case) -> Array:
+    if tensor.data_location == tensor.EXTERNAL:
+        file, offset, length = extent(tensor, case.folder)
+        tensor.ClearField("data_location")
+        del tensor.external_data[:]
+        tensor.raw_data = np.fromfile(file, np.uint8, length, offset=offset).tobytes()
+    return numpy_helper.to_array(tensor)
+
+
+def _parts(message: Message) -> Iterator[Any]:
+    """The message and all within it, so that no place that ONNX has, or gains, is overlooked."""
+    yield message
+    for field in message.DESCRIPTOR.fields:
+        if field.message_type:
+            value = getattr(message, field.name)
+            single = isinstance(value, Message)
+            for each in ([value] if message.HasField(field.name) else []) if single else value:
+                yield from _parts(each)
+
+
+def _tensors(model: onnx.ModelProto) -> Iterator[tuple[str | None, onnx.TensorProto]]:
+    """Each with the name that it is read by. A sparse tensor's indices have None."""
+    names: dict[int, tuple[str | None, onnx.TensorProto]] = {}
+    for part in _parts(model):
+        if isinstance(part, onnx.NodeProto) and part.op_type in ("Constant", "ConstantOfShape"):
+            for tensor in (each.t for each in part.attribute if each.HasField("t")):
+                names[id(tensor)] = "".join(part.output[:1]), tensor
+        elif isinstance(part, onnx.SparseTensorProto):
+            indices = part.indices
+            names[id(indices)] = None, indices
+        elif isinstance(part, onnx.TensorProto):
+            yield names.get(id(part), (part.name, part))
+
+
+def _scramble_attributes(
+    node: onnx.NodeProto, model: onnx.ModelProto, meaningful: set[str], noise: _Noise, keep_settings: bool
+) -> None:
+    """A standard operator's attributes are settings. A constant's or a plugin's may be weights."""
+    constant = node.op_type == "Constant"
+    standard = node.domain in ("", "ai.onnx") and onnx.defs.has(node.op_type)
+    if (
+        constant
+        and not meaningful.isdisjoint(node.output)
+        and all(len(each.floats) <= _FEW for each in node.attribute)
+    ):
+        return
+    if standard and not constant and node.op_type not in ("TfIdfVectorizer", "StringNormalizer"):
+        return
+    for each in node.attribute:
+        if each.floats and not (keep_settings and not constant and len(each.floats) <= _FEW):
+            each.floats[:] = noise.like(np.array(each.floats, np.float32)).tolist()
+        if each.ints and (constant or (len(each.ints) > _FEW and not is_known(node, model))):
+            each.ints[:] = noise.like(np.array(each.ints)).tolist()
+        if constant and each.type == each.FLOAT:
+            each.f = float(noise.like(np.array(each.f, np.float32)))
+        if constant and each.type == each.INT:
+            each.i = int(noise.like(np.array(each.i)))
+        spared = keep_settings and not constant
+        if each.s and each.name not in _PLUGIN_KEYS and not (spared and _SETTING.fullmatch(each.s)):
+            each.s = bytes(len(each.s))
+        if not (spared and len(each.strings) <= _FEW and all(map(_SETTING.fullmatch, each.strings))):
+            each.strings[:] = [b"%d" % index for index in range(len(each.strings))]
+
+
+class _Names(dict[str, str]):
+    def __init__(self, stem: str) -> None:
+        super().__init__({"": ""})
+        self._stem = stem
+
+    def __missing__(self, name: str) -> str:
+        self[name] = f"{self._stem}_{len(self)}"
+        return self[name]
+
+
+def _rename(model: onnx.ModelProto) -> tuple[_Names, list[tuple[str, str]]]:
+    """Gives the tensors' new names, and each node's old and new one."""
+    tensors, dims, graphs, functions, overloads = map(
+        _Names, ("tensor", "dim", "graph", "Function", "overload")
+    )
+    local = {(each.domain, each.name) for each in model.functions}
+    foreign = {node.domain for node in all_nodes(model) if (node.domain, node.op_type) not in local}
+    domains = _Names("local")
+    domains |= {each: each for each in (*foreign, "ai.onnx", "ai.onnx.ml")}
+    used = foreign | {domain for domain, _ in local} | {"", "ai.onnx"}
+    nodes: list[tuple[str, str]] = []
+    model.DiscardUnknownFields()
+    model.ClearField("domain")
+    for part in _parts(model):
+        for field in filter(part.DESCRIPTOR.fields_by_name.__contains__, _TEXTS):
+            part.ClearField(field)
+        if isinstance(part, onnx.ModelProto | onnx.FunctionProto):
+            opsets = [
+                (domains[each.domain], each.version) for each in part.opset_import if each.domain in used
+            ]
+            del part.opset_import[:]
+            part.opset_import.extend(onnx.helper.make_opsetid(*each) for each in opsets)
+        if isinstance(part, onnx.NodeProto | onnx.FunctionProto):
+            for names in (part.input, part.output):
+                names[:] = [tensors[name] for name in names]
+            if part.overload:
+                part.overload = overloads[part.overload]
+        if isinstance(part, onnx.FunctionProto):
+            part.domain, part.name = domains[part.domain], functions[part.name]
+        elif isinstance(part, onnx.NodeProto):
+            if (part.domain, part.op_type) in local:
+                part.domain, part.op_type = domains[part.domain], functions[part.op_type]
+            nodes.append((part.name, f"{part.op_type}_{len(nodes)}"))
+            part.name = nodes[-1][1]
+        elif isinstance(part, onnx.GraphProto):
+            part.name = graphs[part.name or "unnamed"]
+        elif isinstance(part, onnx.ValueInfoProto | onnx.TensorProto):
+            part.name = tensors[part.name]
+        elif isinstance(part, onnx.TensorShapeProto.Dimension) and part.dim_param:
+            part.dim_param = dims[part.dim_param]
+    return tensors, nodes

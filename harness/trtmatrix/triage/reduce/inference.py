@@ -1,0 +1,95 @@
+"""Types and shapes by ONNX's inference, on a copy of the graph without its weights."""
+
+import math
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+
+import onnx
+from onnx import helper
+
+from trtmatrix.matrix.shapes import Dims
+from trtmatrix.probe.graphs import nested, subgraphs
+from trtmatrix.triage.reduce.wiring import Wiring
+
+Types = dict[str, onnx.TypeProto]
+
+_MOST_VALUES = 1024
+
+
+def inferred(model: onnx.ModelProto, wiring: Wiring, shapes: Mapping[str, Dims]) -> Types:
+    """Of every tensor that has a type, those in subgraphs too, given the shapes of some inputs."""
+    light = onnx.ModelProto(
+        ir_version=max(model.ir_version, 4), opset_import=model.opset_import, functions=model.functions
+    )
+    graph = light.graph
+    graph.node.extend(wiring.nodes[index] for index in wiring.order)
+    named: dict[str, int] = {}
+    for value in wiring.inputs.values():
+        graph.input.append(value)
+        if value.name in shapes and value.type.HasField("tensor_type"):
+            named |= dict(zip(map(str, dims_of(value.type) or ()), shapes[value.name], strict=False))
+            element = value.type.tensor_type.elem_type
+            graph.input[-1].type.CopyFrom(helper.make_tensor_type_proto(element, shapes[value.name]))
+    for tensor in model.graph.initializer:
+        if math.prod(tensor.dims) <= _MOST_VALUES and tensor.data_location != tensor.EXTERNAL:
+            graph.initializer.append(tensor)
+        else:
+            graph.input.append(helper.make_tensor_value_info(tensor.name, tensor.data_type, tensor.dims))
+    declared = {each.name: _sized(each, named) for each in (*model.graph.value_info, *model.graph.output)}
+    # What a file declares may be stale, so it is believed only where there is no other word.
+    graph.value_info.extend(
+        declared[name]
+        for node in wiring.nodes
+        if not is_known(node, model)
+        for name in node.output
+        if name in declared
+    )
+    # A broken model is what this command is for. The reference may still tell.
+    with suppress(onnx.shape_inference.InferenceError, onnx.checker.ValidationError, ValueError):
+        graph = onnx.shape_inference.infer_shapes(light, data_prop=True).graph
+    types = {name: each.type for name, each in declared.items() if each.type.WhichOneof("value")}
+    for value in _values(graph):
+        if is_typed(value.type) and (dims_of(value.type) is not None or value.name not in types):
+            types[value.name] = value.type
+    return types
+
+
+def is_known(node: onnx.NodeProto, model: onnx.ModelProto) -> bool:
+    """Whether ONNX or the model itself defines its operator."""
+    own = any((each.domain, each.name) == (node.domain, node.op_type) for each in model.functions)
+    return own or onnx.defs.has(node.op_type, "" if node.domain == "ai.onnx" else node.domain)
+
+
+def is_typed(kind: onnx.TypeProto) -> bool:
+    return bool(kind.tensor_type.elem_type) or kind.WhichOneof("value") not in (None, "tensor_type")
+
+
+def dims_of(kind: onnx.TypeProto | None) -> tuple[int | str, ...] | None:
+    """A dimension that is not a number is its name, which may be empty."""
+    if kind is None or not kind.tensor_type.HasField("shape"):
+        return None
+    return tuple(
+        dim.dim_value if dim.HasField("dim_value") and dim.dim_value >= 0 else dim.dim_param
+        for dim in kind.tensor_type.shape.dim
+    )
+
+
+def fixed_dims(kind: onnx.TypeProto | None) -> Dims | None:
+    dims = dims_of(kind)
+    return None if dims is None or any(isinstance(dim, str) for dim in dims) else tuple(map(int, dims))
+
+
+def _sized(value: onnx.ValueInfoProto, sizes: Mapping[str, int]) -> onnx.ValueInfoProto:
+    copy = onnx.ValueInfoProto(name=value.name, type=value.type)
+    for dim in copy.type.tensor_type.shape.dim:
+        if dim.dim_param and dim.dim_param in sizes:
+            dim.dim_value = sizes[dim.dim_param]
+    return copy
+
+
+def _values(graph: onnx.GraphProto) -> Iterator[onnx.ValueInfoProto]:
+    bodies = [body for node in nested(graph.node) for body in subgraphs(node)]
+    for each in (*bodies, graph):
+        yield from (*each.output, *each.value_info, *each.input)
+        for tensor in each.initializer:
+            yield helper.make_tensor_value_info(tensor.name, tensor.data_type, tensor.dims)

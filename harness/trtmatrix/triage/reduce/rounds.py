@@ -1,0 +1,83 @@
+"""Measures cases on the target, and runs them on the reference."""
+
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from trtmatrix.errors import BadInput
+from trtmatrix.execution import requests
+from trtmatrix.execution.scheduler import Work
+from trtmatrix.execution.session import Session
+from trtmatrix.execution.step import Outcome
+from trtmatrix.matrix.plan import Planned
+from trtmatrix.matrix.schema import Scenario
+from trtmatrix.models.prepare import Ready
+from trtmatrix.results.accuracy import Outputs
+from trtmatrix.results.cell import Cell
+from trtmatrix.triage.reduce.case import Case, scenario_of, written
+from trtmatrix.triage.trials import made_ready, tried
+
+
+class Rounds:
+    def __init__(self, session: Session, planned: Planned, width: int, advance: Callable[[], None]) -> None:
+        """`advance` is called for each case that has been measured."""
+        self.session, self.planned, self.width, self._advance = session, planned, width, advance
+        self.errors: list[str] = []
+        """Why cases could not be measured."""
+
+    def cells(self, cases: Sequence[Case]) -> list[Cell | None]:
+        """None for a case that no tool can be given."""
+        with self._written(cases) as scenarios:
+            ready: dict[int, Ready] = {}
+            for index, scenario in enumerate(scenarios):
+                try:
+                    ready[index] = made_ready(self.session, scenario)
+                except BadInput as error:
+                    self.errors.append(str(error))
+            wanted = [(planned_for(self.planned, each.scenario), each) for each in ready.values()]
+            cells = dict(zip(ready, tried(self.session, wanted), strict=True))
+        self.errors += [cell.message for cell in cells.values() if cell.status == "error"]
+        for _ in cells:
+            self._advance()
+        return [cells.get(index) for index in range(len(cases))]
+
+    def refer(self, case: Case, others: Sequence[Case] = ()) -> list[Outputs] | Outcome:
+        """The outputs of each case, or the outcome of one that gave none. The others have the same model."""
+        outcomes: dict[int, Outcome] = {}
+
+        def run(index: int, ready: Ready) -> Work[None]:
+            outcomes[index] = yield requests.referring(
+                self.session.context.matrix.reference, ready, ready.model
+            )
+
+        with self._written([case]) as (scenario,):
+            try:
+                scenarios = [scenario, *(_beside(each, scenario) for each in others)]
+                ready = [made_ready(self.session, each) for each in scenarios]
+            except BadInput as error:
+                return Outcome(status="skipped", message=str(error))
+            self.session.drive((run(*each) for each in enumerate(ready)), lambda _: None)
+        found = []
+        for _, outcome in sorted(outcomes.items()):
+            if outcome.outputs is None:
+                return outcome
+            found.append(self.session.context.cache.outputs(outcome.outputs))
+        return found
+
+    @contextmanager
+    def _written(self, cases: Sequence[Case]) -> Iterator[list[Scenario]]:
+        folders = [self.session.context.runners.workplace.new_folder() for _ in cases]
+        yield [written(case, folder / "model.onnx") for case, folder in zip(cases, folders, strict=True)]
+        for folder in folders:
+            shutil.rmtree(folder)
+
+
+def planned_for(planned: Planned, scenario: Scenario) -> Planned:
+    """A cut of the quantized model is not quantized again."""
+    return planned if scenario.quantize else replace(planned, quantizer=None)
+
+
+def _beside(case: Case, scenario: Scenario) -> Scenario:
+    return scenario_of(case, Path(scenario.model))

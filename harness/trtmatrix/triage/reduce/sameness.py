@@ -1,0 +1,67 @@
+"""Whether two cells show the same failure."""
+
+import re
+from collections.abc import Collection
+
+from trtmatrix.knowledge.catalogue import catalogue
+from trtmatrix.models.proto import pb
+from trtmatrix.probe.graphs import all_nodes
+from trtmatrix.results.cell import Cell
+
+_WORD = re.compile(r"[^\s,;()\[\]{}'\"`=]+")
+_FUSED = re.compile(r"ForeignNode\[.*?\]\}")
+_NUMBER = re.compile(r"0x[0-9a-f]+|(?<![^\W_])-?\d+(\.\d+)?(e[+-]?\d+)?")
+_MASKS = re.compile(r"#(\W*#)+:?|#:")
+
+
+def has_wrong_numbers(cell: Cell) -> bool:
+    return cell.status == "fail" and cell.accuracy is not None
+
+
+def names_in(model: pb.ModelProto) -> set[str]:
+    return {name for node in all_nodes(model) for name in (node.name, *node.input, *node.output) if name}
+
+
+def holders_in(model: pb.ModelProto) -> set[str]:
+    """The operators that may be blamed for a node within them."""
+    return {"If", "Loop", "Scan", *(each.name for each in model.functions)}
+
+
+def fails_alike(first: Cell, other: Cell, names: Collection[str], holders: Collection[str] = ()) -> bool:
+    """`names` and `holders` are those of both models."""
+    if (first.status, first.stage, has_wrong_numbers(first)) != (
+        other.status,
+        other.stage,
+        has_wrong_numbers(other),
+    ):
+        return False
+    if first.status == "crash":
+        return first.message == other.message  # It names the signal.
+    if first.status != "fail" or has_wrong_numbers(first):
+        return True
+    if (first.cause and first.cause.id) != (other.cause and other.cause.id):
+        return False
+    # A builder names a fused layer after any of its nodes.
+    operators = {first.operator, other.operator} - {None}
+    if first.stage != "build" and len(operators) > 1 and operators.isdisjoint(holders):
+        return False
+    specific = first.cause and any(
+        each.id == first.cause.id and each.rank == "specific" for each in catalogue()
+    )
+    return bool(specific) or masked(first.message, names) == masked(other.message, names)
+
+
+def masked(message: str, names: Collection[str]) -> str:
+    """Without names and numbers. A type such as Int64 is neither."""
+
+    def word(match: re.Match[str]) -> str:
+        # Tools add endings to a name for the layers that they make of its node.
+        stem = match[0].rstrip(".:").removeprefix("node_of_")
+        while stem and stem not in names:
+            stem = stem.rpartition("_")[0]
+        return "#" if stem else match[0]
+
+    text = _FUSED.sub("#}", message)
+    for name in sorted((each for each in names if not _WORD.fullmatch(each)), key=len, reverse=True):
+        text = text.replace(name, "#") if name.strip() else text
+    return _MASKS.sub("#", _NUMBER.sub("#", _WORD.sub(word, text)))

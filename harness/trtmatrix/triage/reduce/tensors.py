@@ -1,0 +1,164 @@
+"""The true types, shapes and values of a case's tensors: inferred or, failing that, seen on the reference."""
+
+import math
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+import onnx
+from onnx import TensorProto, helper
+
+from trtmatrix.execution.step import Outcome
+from trtmatrix.matrix.shapes import Dims
+from trtmatrix.models.profile import Range
+from trtmatrix.probe.graphs import nested
+from trtmatrix.results.accuracy import Array, Outputs
+from trtmatrix.triage.reduce.assembly import assembled
+from trtmatrix.triage.reduce.case import Case
+from trtmatrix.triage.reduce.inference import Types, dims_of, fixed_dims, inferred, is_known
+from trtmatrix.triage.reduce.rounds import Rounds
+from trtmatrix.triage.reduce.suspects import named_by
+from trtmatrix.triage.reduce.wiring import Kind, Nodes, Wiring
+
+_READABLE = {
+    number
+    for name, number in TensorProto.DataType.items()
+    if re.fullmatch("FLOAT|FLOAT16|DOUBLE|BOOL|STRING|U?INT(8|16|32|64)", name)
+}
+_FEW_ELEMENTS = 1024
+_SPARE_ELEMENTS = 16 << 20
+_SHAPE_OF = "trtmatrix shape of "
+
+
+class Tensors:
+    def __init__(self, case: Case, wiring: Wiring, rounds: Rounds) -> None:
+        self._case, self._wiring, self._rounds = case, wiring, rounds
+        self.types: Types = inferred(case.model, wiring, {})
+        self.values: dict[str, Array] = dict(case.inputs or {})
+        self._dynamic = {
+            name: each
+            for name, each in case.ranges.items()
+            if name in wiring.inputs and fixed_dims(wiring.inputs[name].type) is None
+        }
+        self._seen: dict[str, Range] = {}
+        self._asked: set[tuple[str, bool]] = set()
+        self._unrunnable = wiring.downstream(
+            index
+            for index, node in enumerate(wiring.nodes)
+            if not all(
+                is_known(each, case.model) or each.domain == "com.microsoft" for each in nested([node])
+            )
+        )
+
+    def element(self, name: str) -> int:
+        """0 where it is unknown, or no tensor."""
+        return self.types[name].tensor_type.elem_type if name in self.types else 0
+
+    def shapes(self, name: str) -> Range | None:
+        """At the minimum, the optimum and the maximum of the inputs' shapes."""
+        if (dims := fixed_dims(self.types.get(name))) is not None:
+            return Range(dims, dims, dims)
+        low, middle, high = (fixed_dims(each.get(name)) for each in self._sized)
+        if low is None or middle is None or high is None:
+            return self._seen.get(name)
+        return Range(low, middle, high)
+
+    def learn(self, shapes: Iterable[str], values: Iterable[str] = ()) -> None:
+        """Asks the reference, once, for what is not known yet. It may be unable to tell."""
+        wanted = {(name, False) for name in shapes if not (self.element(name) and self.shapes(name))}
+        wanted |= {(name, True) for name in values if name not in self.values and self._readable(name)}
+        wanted -= self._asked
+        self._asked |= wanted
+        maker = self._wiring.maker
+        while wanted := {
+            each for each in wanted if each[0] in maker and maker[each[0]] not in self._unrunnable
+        }:
+            last = {maker[name] for name, _ in wanted}
+            nodes = self._wiring.upstream(last)
+            failure = self._observe(nodes, wanted)
+            if failure is None:
+                return
+            named = named_by(self._wiring, failure.node, failure.operator, failure.message)
+            # Where it may be any of several nodes, the later half goes, since the earlier is needed more.
+            blamed = nodes.intersection(named) or last
+            ordered = [index for index in self._wiring.order if index in blamed]
+            self._unrunnable |= self._wiring.downstream(ordered[len(ordered) // 2 :])
+
+    @cached_property
+    def _points(self) -> list[dict[str, Dims]]:
+        return [{name: each[point] for name, each in self._dynamic.items()} for point in range(3)]
+
+    @cached_property
+    def _sized(self) -> list[Types]:
+        low, middle, high = self._points
+        central = inferred(self._case.model, self._wiring, middle) if middle else self.types
+        least, most = (
+            central if each == middle else inferred(self._case.model, self._wiring, each)
+            for each in (low, high)
+        )
+        return [least, central, most]
+
+    def _readable(self, name: str) -> bool:
+        return name not in self.types or self.element(name) in _READABLE
+
+    def _observe(self, nodes: Nodes, wanted: Collection[tuple[str, bool]]) -> Outcome | None:
+        """Runs those nodes. What else they compute is noted too, which spares most later runs."""
+        wiring, case = self._wiring, self._case
+        ordered = [index for index in wiring.order if index in nodes]
+        asked = {name for name, _ in wanted}
+        # Before opset 19, Shape takes no FP8, nor any sequence.
+        made = [name for index in ordered for name in wiring.made(index) if self._readable(name)]
+        sized = [name for name in made if not self.shapes(name) and (name in asked or self.element(name))]
+        valued = dict.fromkeys(name for name in made if name in asked and not self.element(name))
+        valued |= dict.fromkeys(sorted(name for name, value in wanted if value))
+        valued |= dict.fromkeys(self._spare(made))
+        outputs = [
+            onnx.ValueInfoProto(name=name) for name in (*valued, *(_SHAPE_OF + each for each in sized))
+        ]
+        if not outputs:
+            return None
+        measuring = [helper.make_node("Shape", [name], [_SHAPE_OF + name]) for name in sized]
+        model = assembled(case.model, [*(wiring.nodes[index] for index in ordered), *measuring], (), outputs)
+        del model.graph.value_info[:]
+        names = {each.name for each in model.graph.input}
+
+        def at(point: int) -> Case:
+            ranges = {name: Range(*[each[point]] * 3) for name, each in case.ranges.items() if name in names}
+            given = {name: each for name, each in (case.inputs or {}).items() if name in names and point == 1}
+            options = case.options.model_copy(update={"quantize": None, "plugins": ()})
+            return replace(case, model=model, options=options, ranges=ranges, inputs=given, calibration=None)
+
+        ends = [point for point in (0, 2) if sized and at(point).ranges != at(1).ranges]
+        runs = self._rounds.refer(at(1), list(map(at, ends)))
+        if isinstance(runs, Outcome):
+            return runs
+        self._note(dict(zip((1, *ends), runs, strict=True)), sized, valued)
+        return None
+
+    def _spare(self, names: Iterable[str]) -> Iterable[str]:
+        left = _SPARE_ELEMENTS if self._case.inputs else 0
+        for name in names:
+            shapes = self.shapes(name)
+            if name in self.values or not self.element(name):
+                continue
+            if shapes is None:
+                short = len(dims_of(self.types[name]) or ()) == 1
+                if short and self._wiring.kinds[name] != Kind.DATA:
+                    yield name
+            elif (count := math.prod(shapes.opt)) <= max(left, _FEW_ELEMENTS):
+                left -= count
+                yield name
+
+    def _note(self, runs: dict[int, Outputs], sized: Iterable[str], valued: Iterable[str]) -> None:
+        for name in filter(runs[1].__contains__, valued):
+            value = self.values[name] = runs[1][name][0]
+            if not self.element(name):
+                element = helper.np_dtype_to_tensor_dtype(
+                    np.dtype(object if value.dtype.kind == "U" else value.dtype)
+                )
+                self.types[name] = helper.make_tensor_type_proto(element, None)
+        for name in sized:
+            shapes = (runs.get(point, runs[1])[_SHAPE_OF + name][0] for point in range(3))
+            self._seen[name] = Range(*(tuple(map(int, each)) for each in shapes))
