@@ -84,9 +84,12 @@ def lint(session: nox.Session) -> None:
 
 @nox.session
 def bench(session: nox.Session) -> None:
-    """Time many small models against a bare loop and against Polygraphy."""
+    """Time many small models against a bare loop and Polygraphy or, with `-- reduce`, time reducing."""
     _install(session)
-    session.run("python", "-m", "benchmarks", *session.posargs)
+    if session.posargs[:1] == ["reduce"]:
+        session.run("python", "-m", "benchmarks.reduce", *session.posargs[1:])
+    else:
+        session.run("python", "-m", "benchmarks", *session.posargs)
 
 
 @nox.session

@@ -7,14 +7,13 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from benchmarks.rival import install_polygraphy, timed
 from benchmarks.small_models import write_models
 from trtmatrix import places
 from trtmatrix.environments.locks import lock_for
-from trtmatrix.environments.uv import uv_command
 from trtmatrix.execution.host import this_machine
 from trtmatrix.execution.venvs import install
 from trtmatrix.execution.workplace import open_workplace
@@ -23,7 +22,6 @@ from trtmatrix.report.columns import print_columns
 from trtmatrix.report.progress import say
 
 TARGET = "trt-rtx-1.7"
-POLYGRAPHY = "polygraphy==0.53.6"
 
 
 def main() -> int:
@@ -43,7 +41,8 @@ def main() -> int:
     with open_workplace(cache, say) as workplace, tempfile.TemporaryDirectory() as temporary:
         folder, python = Path(temporary), install(TARGET, lock, workplace)
         models = write_models(folder / "models", options.models)
-        polygraphy = _install_polygraphy(folder, lock.pins(target.spec)["tensorrt-rtx"])
+        program = install_polygraphy(folder, lock.pins(target.spec)["tensorrt-rtx"])
+        polygraphy = [program, "convert", "--convert-to=trt", "-o", folder / "model.engine"]
         rounds = []
         for number in range(options.rounds):
             # Each round gives Polygraphy its share of the models, so that a slow spell hits all ways alike.
@@ -106,23 +105,8 @@ def _docker_options(base: str | None) -> list[str]:
     return ["--runner=docker", *options]
 
 
-def _install_polygraphy(folder: Path, version: str) -> list[object]:
-    """The command that builds a model."""
-    venv = folder / "polygraphy"
-    subprocess.run(uv_command("venv", "-q", "--python", sys.executable, venv), check=True)
-    packages = POLYGRAPHY, f"tensorrt-rtx-cu12=={version}", "numpy"
-    subprocess.run(
-        uv_command("pip", "install", "-q", "--compile-bytecode", "--python", venv, *packages), check=True
-    )
-    return [venv / "bin" / "polygraphy", "convert", "--convert-to=trt", "-o", folder / "model.engine"]
-
-
 def _timed(command: Sequence[object], **variables: str) -> float:
-    start = time.perf_counter()
-    done = subprocess.run(list(map(str, command)), env=os.environ | variables, capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(done.stdout + done.stderr)
-    return time.perf_counter() - start
+    return timed(command, **variables)[0]
 
 
 if __name__ == "__main__":

@@ -1,0 +1,134 @@
+"""Times `trtmatrix reduce` against `polygraphy debug reduce` on planted failures. A missed goal exits 1."""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+import onnx
+
+from benchmarks.planted import Plant, int8_convolution, large_top_k, planted
+from benchmarks.rival import install_polygraphy, timed
+from trtmatrix import places
+from trtmatrix.environments.locks import lock_for
+from trtmatrix.execution.host import this_machine
+from trtmatrix.execution.venvs import install
+from trtmatrix.execution.workplace import open_workplace
+from trtmatrix.matrix.load import load_matrix
+from trtmatrix.models.sources import locate
+from trtmatrix.report.columns import print_columns
+from trtmatrix.report.progress import say
+
+MINILM = "hf:Xenova/all-MiniLM-L6-v2/onnx/model.onnx"
+MOST_NODES, LEAST_RATIO = 5, 5
+
+_DYNAMIC_SIZES = (1, 32)
+_RIVAL_NEEDS = ("onnx==1.24.0", "onnx-graphsurgeon", "onnxruntime==1.32.0")
+
+
+class Fault(NamedTuple):
+    plant: Plant
+    target: str
+    cause: str
+    sign: str
+    """What Polygraphy is told to look for, so that it too keeps to one failure."""
+
+
+FAULTS = {
+    "named": Fault(large_top_k, "trt-rtx-1.7", "topk-k-limit", "K exceeds the maximum value"),
+    "unnamed": Fault(int8_convolution, "trt-rtx-1.6", "rtx-int8-convolution", "dtype == myelinTypeFloat"),
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", default=MINILM, help="one with ReLUs or GELUs, such as a ResNet-18")
+    parser.add_argument("--rounds", type=int, default=3, help="the median of this many is taken")
+    parser.add_argument("--fault", choices=FAULTS, action="append", help="by default each")
+    options = parser.parse_args()
+
+    source = locate(options.model, places.cache_folder(), say)
+    rows, met = [], True
+    for name in options.fault or FAULTS:
+        with tempfile.TemporaryDirectory() as temporary:
+            before, ours, theirs = _race(FAULTS[name], source, Path(temporary), options.rounds)
+        ratio = theirs.seconds / ours.seconds
+        good = ours.nodes <= MOST_NODES and ratio >= LEAST_RATIO
+        met &= good
+        figures = (f"{each.nodes} in {each.seconds:.1f} s" for each in (ours, theirs))
+        rows.append(
+            (name, FAULTS[name].target, str(before), *figures, f"{ratio:.1f}", "met" if good else "MISSED")
+        )
+    print(f"{options.model}; {this_machine().cpu}, {os.cpu_count()} cores")
+    print(f"Goal: at most {MOST_NODES} nodes, at least {LEAST_RATIO} times as fast")
+    print_columns(("Failure", "Target", "Nodes", "trtmatrix", "Polygraphy", "Ratio", ""), rows)
+    return 0 if met else 1
+
+
+class Result(NamedTuple):
+    seconds: float
+    nodes: int
+
+
+def _race(fault: Fault, source: Path, folder: Path, rounds: int) -> tuple[int, Result, Result]:
+    cache, matrix = places.cache_folder(), load_matrix(places.bundled_matrix())
+    target = matrix.environments[fault.target]
+    with open_workplace(cache, say) as workplace:
+        for each in (target, matrix.reference):
+            environments = install(each.name, lock_for(each, cache, say), workplace).parents[2]
+    version = lock_for(target, cache, say).pins(target.spec)["tensorrt-rtx"]
+    polygraphy = install_polygraphy(folder, version, *_RIVAL_NEEDS)
+    model = _static(onnx.load(source), folder, polygraphy)
+    onnx.save(planted(model, fault.plant), folder / "planted.onnx")
+    pairs = [(_ours(fault, folder, environments), _theirs(fault, folder, polygraphy)) for _ in range(rounds)]
+    ours, theirs = (
+        Result(statistics.median(each.seconds for each in side), max(each.nodes for each in side))
+        for side in zip(*pairs, strict=True)
+    )
+    return len(model.graph.node), ours, theirs
+
+
+def _static(model: onnx.ModelProto, folder: Path, polygraphy: Path) -> onnx.ModelProto:
+    """Polygraphy asks for fixed and folded shapes. Both get that model, and preparing it is not timed."""
+    shapes = [
+        f"{each.name}:[{','.join(str(dim.dim_value or _DYNAMIC_SIZES[min(axis, 1)]) for axis, dim in dims)}]"
+        for each in model.graph.input
+        for dims in [enumerate(each.type.tensor_type.shape.dim)]
+    ]
+    path = folder / "static.onnx"
+    onnx.save(model, path)
+    command = [polygraphy, "surgeon", "sanitize", path, "-o", path, "--fold-constants"]
+    subprocess.run([*map(str, command), "--override-input-shapes", *shapes], check=True, capture_output=True)
+    return onnx.load(path)
+
+
+def _ours(fault: Fault, folder: Path, environments: Path) -> Result:
+    home = Path(tempfile.mkdtemp(dir=folder))  # A cache that is empty but for the environments.
+    (home / "environments").symlink_to(environments)
+    command = [sys.executable, "-m", "trtmatrix", "reduce", folder / "planted.onnx", "--on", fault.target]
+    seconds, said = timed([*command, "-o", home / "small.onnx", "--json"], TRTMATRIX_CACHE=str(home))
+    told = json.loads(said)
+    if told["reduced"]["cause"]["id"] != fault.cause or told["original"]["cached"]:
+        sys.exit("The run did not do the work that it is timed for.")
+    return Result(seconds, told["nodes_after"])
+
+
+def _theirs(fault: Fault, folder: Path, polygraphy: Path) -> Result:
+    """In its faster mode, with a check that only builds, since there may be no GPU to run on."""
+    candidate, small = folder / "candidate.onnx", folder / "polygraphy.onnx"
+    command = [polygraphy, "debug", "reduce", folder / "planted.onnx", "-o", small, "--mode=bisect"]
+    command += ["--iter-artifact", candidate, "--save-debug-replay", folder / "replay.json"]
+    check = [polygraphy, "convert", candidate, "--convert-to=trt", "-o", folder / "model.engine"]
+    seconds, _ = timed(
+        [*command, "--fail-regex", fault.sign, "--check", *check], POLYGRAPHY_USE_TENSORRT_RTX="1"
+    )
+    return Result(seconds, len(onnx.load(small).graph.node))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

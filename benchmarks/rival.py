@@ -1,0 +1,32 @@
+"""Installs Polygraphy beside a TensorRT-RTX release, and times whole commands."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from trtmatrix.environments.uv import uv_command
+
+POLYGRAPHY = "polygraphy==0.53.6"
+
+
+def install_polygraphy(folder: Path, version: str, *more: str) -> Path:
+    """Gives its command."""
+    venv = folder / "polygraphy"
+    subprocess.run(uv_command("venv", "-q", "--python", sys.executable, venv), check=True)
+    packages = POLYGRAPHY, f"tensorrt-rtx-cu12=={version}", "numpy", *more
+    subprocess.run(
+        uv_command("pip", "install", "-q", "--compile-bytecode", "--python", venv, *packages), check=True
+    )
+    return venv / "bin" / "polygraphy"
+
+
+def timed(command: Sequence[object], **variables: str) -> tuple[float, str]:
+    """The seconds that it took, and its standard output. A failure ends the benchmark."""
+    start = time.perf_counter()
+    done = subprocess.run(list(map(str, command)), env=os.environ | variables, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stdout + done.stderr)
+    return time.perf_counter() - start, done.stdout
