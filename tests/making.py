@@ -36,6 +36,13 @@ def written(text):
     return onnx.parser.parse_model(f'<ir_version: 8, opset_import: ["": 17]> main {text}')
 
 
+def parsed(text, opset=17, ir_version=8, functions=""):
+    """The same at any opset. Functions are in the domain `own`."""
+    own = ', "own": 1' * bool(functions)
+    head = f'<ir_version: {ir_version}, opset_import: ["": {opset}{own}]>'
+    return onnx.parser.parse_model(f"{head} main {text} {functions}")
+
+
 def endless():
     """A loop that ONNX Runtime would take years over."""
     body = onnx.parser.parse_graph(

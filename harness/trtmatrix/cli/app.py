@@ -16,6 +16,7 @@ COMMANDS = (
     "check",
     "bisect",
     "reduce",
+    "fix",
     "init",
     "report",
     "diff",

@@ -18,9 +18,8 @@ def cause_of(cell: Cell, log: str) -> Cause | None:
         tools.add("tensorrt")
     # The catalogue's signs for crashes, limits and wrong numbers rely on the words that are added here.
     line = f"ERROR: {cell.status} at {cell.stage}: {cell.message}{_blame(cell.accuracy)}"
-    return _cause(
-        line, log, cast(frozenset[Tool], frozenset(tools)), Place(cell.node, cell.operator), cell.status
-    )
+    place = Place(cell.node, cell.operator)
+    return _cause(line, log, cast(frozenset[Tool], frozenset(tools)), place, cell.status, cell.operators)
 
 
 def _blame(accuracy: Accuracy | None) -> str:
@@ -32,13 +31,15 @@ def _blame(accuracy: Accuracy | None) -> str:
 
 
 @lru_cache(maxsize=256)
-def _cause(line: str, log: str, tools: frozenset[Tool], place: Place, status: str) -> Cause | None:
-    own = next(iter(explain(line, tools, place).causes), None)
+def _cause(
+    line: str, log: str, tools: frozenset[Tool], place: Place, status: str, present: tuple[str, ...]
+) -> Cause | None:
+    own = next(iter(explain(line, tools, place, present).causes), None)
     if own and status in ("timeout", "out-of-memory"):
         return own.cause
     # With no GPU, TensorRT-RTX follows every real error with this one.
     log = "\n".join(each for each in log.split("\n") if "catchCudaError" not in each or "driver" not in each)
-    whole = explain(f"{log}\n\n{line}", tools, place).causes
+    whole = explain(f"{log}\n\n{line}", tools, place, present).causes
     # A tool may get over an early error, so the message stands unless the log shows it to be an effect.
     if own and own.rank == "specific" and all(each.role != "consequence" for each in whole):
         return own.cause

@@ -11,6 +11,7 @@ from trtmatrix.knowledge.logs.cleaning import clean
 from trtmatrix.knowledge.logs.names import Place, standard_name, tools_in, versions_in
 from trtmatrix.knowledge.logs.sifting import sift
 from trtmatrix.knowledge.matching import RANKS, Log, Match, finder, matches
+from trtmatrix.knowledge.rewrites import Obstacle, offered, with_offer
 from trtmatrix.results.cell import Cause
 from trtmatrix.words import Tool
 
@@ -48,15 +49,17 @@ class Explanation:
     versions: dict[str, str]
 
 
-def explain(text: str, tools: frozenset[Tool] | None = None, place: Place = _NOWHERE) -> Explanation:
-    """`tools` and `place` are for a caller that knows what wrote the log, and where it failed."""
+def explain(
+    text: str, tools: frozenset[Tool] | None = None, place: Place = _NOWHERE, present: tuple[str, ...] = ()
+) -> Explanation:
+    """The rest is for a caller that knows what wrote the log, where it failed, and the model's operators."""
     text = clean(sift(text, finder()))
     parts, versions = messages.split(text), versions_in(text)
     if messages.succeeded(parts):
         return Explanation("no-failure", (), None, versions)
     line = messages.decisive_line(parts)
     log = Log(text, parts, tools_in(text) if tools is None else tools, line is not None, place)
-    if causes := tuple(_found(match, role, log.tools) for match, role in _ordered(matches(log))):
+    if causes := tuple(_found(match, role, log.tools, present) for match, role in _ordered(matches(log))):
         return Explanation("explained", causes, causes[0].line, versions)
     return Explanation("unknown" if line else "no-failure", (), line and line[:_LONGEST_LINE], versions)
 
@@ -85,18 +88,21 @@ def _ordered(found: Sequence[Match]) -> list[tuple[Match, Role]]:
     ]
 
 
-def _found(match: Match, role: Role, tools: frozenset[Tool]) -> Found:
+def _found(match: Match, role: Role, tools: frozenset[Tool], present: tuple[str, ...]) -> Found:
     entry, operator = match.entry, match.place.operator
     foreign = {_OTHER_TENSORRT.get(tool) for tool in tools} - tools
     fixes = [f"{_TITLES[tool]} {version}" for tool, version in entry.fixed_in.items() if tool not in foreign]
     if entry.id == "standard-operator-missing" and operator and "tensorrt-rtx" not in tools:
         first = operators.operator(operator).first_release
         fixes += [f"TensorRT {first}"] if first else []
+    remedy = next((text for tool, text in entry.remedy_on.items() if tool in tools), entry.remedy)
+    if rewrite := offered(Obstacle("causes", entry.id, match.line, [operator] if operator else present)):
+        remedy = with_offer(remedy, rewrite)
     cause = Cause(
         id=entry.id,
         group=entry.group,
         explanation=entry.explanation,
-        remedy=next((text for tool, text in entry.remedy_on.items() if tool in tools), entry.remedy),
+        remedy=remedy,
         fixed_in=", ".join(fixes) or None,
         sources=entry.sources,
     )

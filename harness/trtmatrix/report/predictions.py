@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 from trtmatrix.knowledge.predict.prediction import Finding, Prediction
+from trtmatrix.knowledge.rewrites import known_rewrites
 from trtmatrix.report.text import printable
 
 _KINDS = {"x86-trt": "TensorRT", "jetpack": "JetPack", "ort": "ONNX Runtime"}
@@ -64,6 +65,8 @@ def _finding(finding: Finding, label: str, width: int) -> Iterator[str]:
     margin = " " * len(label)
     if finding.nodes:
         yield margin + _nodes(finding, width - len(margin))
+    if finding.rewrite:
+        yield from _wrapped(f"`trtmatrix fix` {known_rewrites()[finding.rewrite].does}.", margin, width)
     # A source is never broken, so that it can be followed or copied.
     for index, source in enumerate(finding.sources):
         yield f"{margin}{'    ' if index else 'See '}{source}"

@@ -73,6 +73,7 @@
   group: op-limit
   signs:
     - '{must be|must|required to be|should be|has to be} {an initializer|a constant tensor|initializers|a build-time constant|build time constant}'
+    - must resolve to a build-time constant
     - only supports ... as an initializer
     - 'Assertion failed: ... is_weights()'
     - does not support dynamic {axes|ReverseSequence}
@@ -87,6 +88,7 @@
     - onnx/onnx-tensorrt@release/10.1-GA:onnxOpImporters.cpp
   examples:
     - '[8] Assertion failed: inputs.at(1).is_weights() && "Clip min value must be an initializer!"'
+    - 'Assertion failed: resolvedWeights(axesWeights): Axis input must resolve to a build-time constant (an initializer or a constant-foldable subgraph)!'
 
 - id: scatter-reduction
   group: op-limit

@@ -25,6 +25,8 @@ class Finding(BaseModel):
     nodes: tuple[str, ...] = ()
     """The first twenty."""
     count: int = 0
+    rewrite: str | None = None
+    """The rewrite that `trtmatrix fix` has for it."""
 
 
 class Prediction(BaseModel):

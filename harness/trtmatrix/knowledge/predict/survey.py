@@ -11,6 +11,7 @@ from trtmatrix.knowledge.predict.rules.terms import Observation, Ruling
 from trtmatrix.knowledge.predict.site import Site
 from trtmatrix.knowledge.predict.targets import Target
 from trtmatrix.knowledge.predict.walk import opset_of, walk
+from trtmatrix.knowledge.rewrites import Obstacle, offered
 
 Judge = Callable[[Observation, Target], Ruling | None]
 
@@ -75,7 +76,9 @@ def converted_to(surveyed: Survey, type_name: str) -> Survey:
 
 
 def predict(surveyed: Survey, target: Target) -> Prediction:
-    findings = sorted(_findings(surveyed, target), key=lambda finding: finding.verdict != "fails")
+    findings = sorted(
+        map(_with_rewrite, _findings(surveyed, target)), key=lambda finding: finding.verdict != "fails"
+    )
     return Prediction(
         environment=target.name,
         tool=target.tool,
@@ -83,6 +86,15 @@ def predict(surveyed: Survey, target: Target) -> Prediction:
         verdict=findings[0].verdict if findings else "no-known-obstacle",
         findings=tuple(findings),
     )
+
+
+def obstacle_of(finding: Finding) -> Obstacle:
+    return Obstacle("rules", finding.rule, finding.message, [finding.operator] if finding.operator else ())
+
+
+def _with_rewrite(finding: Finding) -> Finding:
+    rewrite = offered(obstacle_of(finding))
+    return finding.model_copy(update={"rewrite": rewrite.id}) if rewrite else finding
 
 
 def _findings(surveyed: Survey, target: Target) -> Iterator[Finding]:

@@ -1,0 +1,109 @@
+"""What `trtmatrix fix` prints for a terminal."""
+
+import textwrap
+from collections.abc import Iterator
+
+from trtmatrix.knowledge.rewrites import without_offer
+from trtmatrix.report.text import counted, listed, printable, shortened
+from trtmatrix.results.gist import unwrapped
+from trtmatrix.triage.fix.answer import Answer, Equivalence, Verdict
+
+_LABEL = 11
+_LONGEST_MESSAGE = 300
+_AGAINST = {
+    "original": "the original's",
+    "given-outputs": "the given outputs",
+    "partly-rewritten": "those of the first rewritten model that loads",
+}
+
+
+def describe(answer: Answer, width: int) -> Iterator[str]:
+    yield printable(_headline(answer))
+    fields = list(_fields(answer))
+    yield from [""] if fields else []
+    for label, text in fields:
+        yield from textwrap.wrap(
+            printable(text),
+            width,
+            initial_indent=label.ljust(_LABEL),
+            subsequent_indent=" " * _LABEL,
+            break_on_hyphens=False,
+        )
+
+
+def _headline(answer: Answer) -> str:
+    model, where, measured = answer.model, answer.environment, answer.basis == "measured"
+    if answer.outcome == "no-fix":
+        return f"No sound rewrite gets {model} through {where}. Nothing was written."
+    if answer.outcome == "already-passes":
+        state = "already passes" if measured else "is not predicted to fail"
+        return f"{model} {state} on {where}. Nothing was written."
+    passed = "runs" if answer.after and answer.after.stage == "run" else "builds"
+    return f"Wrote {answer.output}, which {passed if measured else 'is predicted to build'} on {where}."
+
+
+def _fields(answer: Answer) -> Iterator[tuple[str, str]]:
+    if answer.outcome != "already-passes" or answer.basis == "predicted":
+        yield from _labelled("Before" if answer.after else "Verdict", _verdict(answer.before))
+    yield from _labelled(
+        "Rewrites" if answer.outcome == "fixed" else "Tried",
+        (f"{each.id}, for {each.obstacle}: {each.summary}" for each in answer.rewrites),
+    )
+    if answer.after:
+        yield from _labelled("After", _verdict(answer.after))
+    if answer.basis == "predicted":
+        why = (answer.after or answer.before).message.rstrip(".")
+        yield "Build", f"Predicted, not measured. {answer.environment} cannot run here: {why}."
+    if answer.equivalence:
+        yield from _labelled("Outputs", _outputs(answer.equivalence))
+    if answer.outcome == "no-fix":
+        yield "Why not", answer.reason or ""
+        if cause := (answer.after or answer.before).cause:
+            yield "Remedy", without_offer(cause.remedy)
+        yield "Nearest", _nearest(answer)
+    yield from _labelled("Notes", iter(answer.notes))
+
+
+def _labelled(label: str, lines: Iterator[str]) -> Iterator[tuple[str, str]]:
+    return (("" if index else label, line) for index, line in enumerate(lines))
+
+
+def _verdict(verdict: Verdict) -> Iterator[str]:
+    if verdict.documented:
+        yield f"predicted: {verdict.documented.verdict.replace('-', ' ')}"
+        yield from (f"[{each.verdict}] {each.message}" for each in verdict.documented.findings)
+        return
+    cause = f": {verdict.cause.id}. {verdict.cause.explanation}" if verdict.cause else ""
+    yield f"measured: {verdict.status} at {verdict.stage}{cause}"
+    if not verdict.passes:
+        yield _brief(verdict.message)
+
+
+def _brief(message: str) -> str:
+    return shortened(unwrapped(message), _LONGEST_MESSAGE)
+
+
+def _outputs(found: Equivalence) -> Iterator[str]:
+    if found.reason:
+        yield f"{found.reference} cannot load the original: {_brief(found.reason)}"
+    if found.against:
+        near = (
+            "Identical to" if found.identical else f"Within {found.error:.1g} (limit {found.tolerance:g}) of"
+        )
+        shapes = f" at {'; '.join(found.shapes)}" if any(found.shapes) else ""
+        inputs = counted(found.samples, "input")
+        yield f"{near} {_AGAINST[found.against]} on {found.reference}, for {inputs}{shapes}"
+    if found.unproved:
+        yield (
+            f"Not compared for {listed(found.unproved, 6)}: only the rewrite's own tests vouch for it."
+            " To compare, give --inputs and --outputs."
+        )
+
+
+def _nearest(answer: Answer) -> str:
+    if not (near := answer.nearest):
+        return "No other environment is known to pass it."
+    if near.basis == "predicted":
+        return f"{near.environment} has no known obstacle for the original: predicted, not measured."
+    other = f" No other release of {answer.tool} is known to." if near.tool != answer.tool else ""
+    return f"{near.environment} passes the original: measured.{other}"

@@ -1,0 +1,81 @@
+"""What `fix` answers. These fields are its JSON."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from trtmatrix.knowledge.predict.prediction import Prediction
+from trtmatrix.results.cell import Cause
+from trtmatrix.words import Stage, Status, Tool
+
+Basis = Literal["measured", "predicted"]
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Verdict(Frozen):
+    """One model on the target. A predicted one is `skipped`, and its message says why."""
+
+    basis: Basis
+    status: Status
+    stage: Stage | None = None
+    message: str
+    operator: str | None = None
+    cause: Cause | None = None
+    documented: Prediction | None = None
+
+    @property
+    def passes(self) -> bool:
+        if self.basis == "predicted":
+            return self.documented is not None and self.documented.verdict != "fails"
+        return self.status == "pass"
+
+
+class Applied(Frozen):
+    id: str
+    obstacle: str
+    """The cause, or the rule of `check`, that called for it."""
+    summary: str
+    nodes: tuple[str, ...]
+    """The first twenty."""
+
+
+class Equivalence(Frozen):
+    against: Literal["original", "given-outputs", "partly-rewritten"] | None
+    """None where nothing could be compared."""
+    reference: str
+    samples: int = 0
+    shapes: tuple[str, ...] = ()
+    identical: bool = False
+    output: str | None = None
+    error: float | None = None
+    tolerance: float | None = None
+    unproved: tuple[str, ...] = ()
+    """The rewrites that only their own tests vouch for."""
+    reason: str | None = None
+    """Why the original gave no outputs."""
+
+
+class Nearest(Frozen):
+    environment: str
+    tool: Tool
+    basis: Basis
+
+
+class Answer(Frozen):
+    outcome: Literal["fixed", "already-passes", "no-fix"]
+    model: str
+    environment: str
+    tool: Tool
+    basis: Basis
+    output: str | None = None
+    before: Verdict
+    rewrites: tuple[Applied, ...] = ()
+    after: Verdict | None = None
+    equivalence: Equivalence | None = None
+    reason: str | None = None
+    """Why there is no fix."""
+    nearest: Nearest | None = None
+    notes: tuple[str, ...] = ()

@@ -1,0 +1,134 @@
+"""Finding nodes in a graph and its subgraphs, and putting others in their place."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import onnx_ir as ir
+from numpy.typing import ArrayLike, NDArray
+
+from trtmatrix.triage.fix.terms import Refused
+
+Type = ir.DataType
+
+
+def nodes_of(model: ir.Model, *operators: str) -> list[ir.Node]:
+    """The standard nodes, or those of these operators, each before its subgraphs' and its users."""
+    return [
+        node
+        for node in model.graph.all_nodes()
+        if not node.domain and (not operators or node.op_type in operators)
+    ]
+
+
+def values_of(model: ir.Model) -> Iterator[ir.Value]:
+    for graph in model.graphs():
+        yield from graph.inputs
+        yield from graph.initializers.values()
+        yield from (value for node in graph for value in node.outputs)
+
+
+def opset_of(model: ir.Model) -> int:
+    return model.opset_imports.get("", 1)
+
+
+def label(node: ir.Node) -> str:
+    return node.name or node.op_type
+
+
+def operand(node: ir.Node, index: int) -> ir.Value | None:
+    return node.inputs[index] if index < len(node.inputs) else None
+
+
+def required(node: ir.Node, index: int) -> ir.Value:
+    if (value := operand(node, index)) is None:
+        raise Refused(f"{label(node)} lacks input {index}, so the model is not valid")
+    return value
+
+
+def constant_of(value: ir.Value | None) -> NDArray[Any] | None:
+    tensor = ir.convenience.get_const_tensor(value) if value is not None else None
+    return None if tensor is None else tensor.numpy()
+
+
+def type_at(node: ir.Node) -> Type:
+    """Of a node whose first input and output have one type."""
+    for value in (required(node, 0), node.outputs[0]):
+        if value.dtype is not None:
+            return value.dtype
+    raise Refused(f"the type at {label(node)} cannot be told. Record it in the model's value_info")
+
+
+class Editor:
+    """Adds nodes just before one. Their names start with its own, so that a later log still leads there."""
+
+    def __init__(self, node: ir.Node) -> None:
+        assert node.graph is not None
+        self.node, self._graph, self._count = node, node.graph, 0
+
+    def several(self, operator: str, count: int, *inputs: ir.Value, **attributes: Any) -> Sequence[ir.Value]:
+        name = self._name(operator)
+        outputs = [ir.Value(name=f"{name}_{index}") for index in range(count)]
+        made = ir.node(operator, inputs, attributes, outputs=outputs, name=name)
+        self._graph.insert_before(self.node, made)
+        return outputs
+
+    def __call__(self, operator: str, *inputs: ir.Value, **attributes: Any) -> ir.Value:
+        return self.several(operator, 1, *inputs, **attributes)[0]
+
+    def cast(self, value: ir.Value, to: Type) -> ir.Value:
+        if value.dtype == to:
+            return value
+        made = self("Cast", value, to=int(to))
+        made.dtype = to
+        return made
+
+    def constant(self, values: ArrayLike, dtype: Type = Type.INT64) -> ir.Value:
+        name = self._name("constant")
+        while name in self._graph.initializers:
+            name = self._name("constant")
+        array = np.asarray(values).astype(dtype.numpy())
+        value = ir.val(name, dtype, array.shape, const_value=ir.tensor(array, name=name))
+        self._graph.register_initializer(value)
+        return value
+
+    def replace(self, *outputs: ir.Value) -> None:
+        """Removes the node. These new values take the names and uses of its outputs."""
+        for old, new in zip(self.node.outputs, outputs, strict=False):
+            if new.producer() is None:
+                if not old.is_graph_output():
+                    old.replace_all_uses_with(new)
+                    continue
+                new = self("Identity", new)
+            new.name, new.type, new.shape = old.name or new.name, old.type or new.type, old.shape
+            old.replace_all_uses_with(new, replace_graph_outputs=True)
+        self._graph.remove(self.node, safe=True)
+
+    def copy(self) -> Sequence[ir.Value]:
+        """The outputs of a node just like it, to which more can be done before they replace its own."""
+        node = self.node
+        outputs = [ir.Value(name=self._name("output"), shape=each.shape) for each in node.outputs]
+        made = ir.Node(
+            node.domain, node.op_type, node.inputs, node.attributes, outputs=outputs, name=node.name
+        )
+        self._graph.insert_before(node, made)
+        return outputs
+
+    def _name(self, kind: str) -> str:
+        self._count += 1
+        return f"{self.node.name or self.node.outputs[0].name}/{kind}_{self._count}"
+
+
+def cast_output(graph: ir.Graph, index: int, *types: Type) -> None:
+    """Puts a chain of casts before one of a graph's outputs, which keeps its name."""
+    value = graph.outputs[index]
+    name, shape = value.name, value.shape
+    if value.producer() is None:
+        raise Refused(f'output "{name}" is also an input or a weight')
+    for step, dtype in enumerate(types):
+        value.name = f"{name}/uncast_{step}"
+        made = ir.val(name, dtype, shape and shape.copy())
+        graph.append(ir.node("Cast", [value], {"to": int(dtype)}, outputs=[made], name=f"{name}/Cast_{step}"))
+        value = made
+    value.shape = shape
+    graph.outputs[index] = value

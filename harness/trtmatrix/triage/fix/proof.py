@@ -1,0 +1,199 @@
+"""Holds the rewritten model to the original's outputs, on the reference."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from trtmatrix.errors import HostFault
+from trtmatrix.execution import requests
+from trtmatrix.execution.scheduler import Work
+from trtmatrix.execution.session import Session
+from trtmatrix.execution.step import Outcome
+from trtmatrix.matrix.load import Declared
+from trtmatrix.matrix.shapes import Dims, format_shapes
+from trtmatrix.models.data import read_inputs
+from trtmatrix.models.model import Arithmetic, Model
+from trtmatrix.models.prepare import Ready
+from trtmatrix.models.profile import Range, Shaped
+from trtmatrix.probe.arrays import made_up
+from trtmatrix.results.accuracy import Deviation, Limits, Outputs, deviations
+from trtmatrix.triage.fix.answer import Equivalence
+from trtmatrix.triage.fix.search import Round
+
+# One runtime computes both sides, so only the order of roundings differs. In a quantized model that can
+# move a value to the next step.
+TOLERANCES: dict[Arithmetic, float] = {"fp32": 1e-4, "fp16": 5e-3, "bf16": 4e-2, "quantized": 3e-2}
+_SAMPLES = 4
+
+
+class Disproved(Exception):
+    """The message says how the outputs differ, or why that could not be told."""
+
+
+def prove(session: Session, reference: Declared, ready: Ready, rounds: Sequence[Round]) -> Equivalence:
+    """Raises Disproved."""
+    names, last = [each.rewrite for each in rounds], rounds[-1].model
+    first, *_ = _run(session, reference, [ready], ready.model)
+    if first.stage != "parse":
+        return _against_model(session, reference, ready, ready.model, rounds)
+
+    unloaded = {"reason": first.message}
+    if ready.outputs and (ran := _run(session, reference, [ready], last)[0]).outputs:
+        given = {name: [ready.outputs.load(name)] for name in ready.outputs.arrays}
+        pairs = [(ready, session.context.cache.outputs(ran.outputs), given)]
+        found = _compared(pairs, ready.model, reference, "the given outputs", exact=False)
+        return found.model_copy(update=unloaded | {"against": "given-outputs"})
+    # The later rewrites can still be held to the first model that loads.
+    for done, each in enumerate(rounds[:-1], 1):
+        if _run(session, reference, [ready], each.model)[0].stage != "parse":
+            found = _against_model(session, reference, ready, each.model, rounds[done:])
+            return found.model_copy(
+                update=unloaded | {"against": "partly-rewritten", "unproved": tuple(names[:done])}
+            )
+    return Equivalence(against=None, reference=reference.name, unproved=tuple(names), reason=first.message)
+
+
+def _against_model(
+    session: Session, reference: Declared, ready: Ready, model: Model, rounds: Sequence[Round]
+) -> Equivalence:
+    cache, trials = session.context.cache, list(_trials(ready))
+    if [each.dtype for each in model.inputs] != [each.dtype for each in rounds[-1].model.inputs]:
+        trials = [stored for trial in trials for stored in _with_data_stored(session, reference, trial)]
+    expected = _run(session, reference, trials, model)
+    usable = [(trial, ran.outputs) for trial, ran in zip(trials, expected, strict=True) if ran.outputs]
+    if not usable:
+        raise Disproved(
+            f"The original does not run on {reference.name}, so nothing can be proved"
+            f" ({expected[0].message}). Give --shapes or --inputs that suit it."
+        )
+    pairs = []
+    got = _run(session, reference, [trial for trial, _ in usable], rounds[-1].model)
+    for (trial, wanted), ran in zip(usable, got, strict=True):
+        if not ran.outputs:
+            raise Disproved(
+                f"The rewritten model fails on {reference.name}, unlike the original: {ran.message}"
+            )
+        pairs.append((trial, cache.outputs(ran.outputs), cache.outputs(wanted)))
+    return _compared(
+        pairs, model, reference, "the original's", exact=all(each.change.exact for each in rounds)
+    )
+
+
+def _compared(
+    pairs: Sequence[tuple[Ready, Outputs, Outputs]],
+    model: Model,
+    reference: Declared,
+    what: str,
+    *,
+    exact: bool,
+) -> Equivalence:
+    """Each pair is a trial, what the rewritten model gave, and what it should have."""
+    given = pairs[0][0].scenario.tolerance
+    tolerance = given or TOLERANCES[model.arithmetic]
+    found: list[Deviation] = []
+    identical = True
+    for trial, got, expected in pairs:
+        errors = deviations(model.outputs, got, expected, model.arithmetic, tolerance, expected)
+        for name, each in errors.items():
+            same = _same(got.get(name, ()), expected[name])
+            # A share of wrong integers is no rounding error, however small.
+            whole = expected[name][0].dtype.kind in "iub" and _kinds(model)[name] == "plain"
+            if not same and ((exact or whole) and not given):
+                each = each._replace(limits=Limits(-1, -1))
+            if each.wrong:
+                limit = f"the limit is {tolerance:g}" if each.limits.fail > 0 else "it should be identical"
+                raise Disproved(
+                    f'The rewritten model\'s output "{name}" is off from {what} by {each.error:.2g}'
+                    f" at {_shapes(trial) or 'no inputs'}, where {limit}."
+                )
+            identical &= same
+        found += errors.values()
+    if not found:
+        raise Disproved(
+            "No output can be compared: each is random, or NaN throughout. Give --inputs that suit."
+        )
+    worst = max(found, key=lambda each: each.error)
+    return Equivalence(
+        against="original",
+        reference=reference.name,
+        samples=sum(len(next(iter(expected.values()), ())) for *_, expected in pairs),
+        shapes=tuple(dict.fromkeys(_shapes(trial) for trial, *_ in pairs)),
+        identical=identical,
+        output=worst.output,
+        error=worst.error,
+        tolerance=tolerance,
+    )
+
+
+def _kinds(model: Model) -> Mapping[str, str]:
+    return {each.name: each.kind for each in model.outputs}
+
+
+def _same(got: Sequence[np.ndarray], expected: Sequence[np.ndarray]) -> bool:
+    return len(got) == len(expected) and all(
+        np.array_equal(a, b, equal_nan=b.dtype.kind == "f") for a, b in zip(got, expected, strict=True)
+    )
+
+
+def _shapes(trial: Ready) -> str:
+    if trial.inputs:
+        return format_shapes({name: array.shape for name, array in trial.inputs.arrays.items()})
+    return format_shapes({each.input.name: each.shapes.opt for each in trial.profile})
+
+
+def _trials(ready: Ready) -> Iterator[Ready]:
+    """The given inputs, and made-up ones at the profile's three shapes or, if those are one, at another."""
+    if ready.inputs:
+        yield ready
+    profiles = dict.fromkeys(tuple(_at(each, end) for each in ready.profile) for end in (1, 0, 2))
+    if len(profiles) == 1:
+        for grow in (False, True):
+            profiles[tuple(_varied(each, grow=grow) for each in ready.profile)] = None
+            if len(profiles) > 1:
+                break
+    yield from (replace(ready, profile=profile, inputs=None) for profile in profiles)
+
+
+def _with_data_stored(session: Session, reference: Declared, trial: Ready) -> Iterator[Ready]:
+    """What is made up depends on an input's type, so a model whose types changed is given the original's."""
+    if trial.inputs:
+        yield trial
+        return
+    workplace = session.context.runners.workplace
+    specs: Any = requests.referring(reference, trial, trial.model).options["inputs"]
+    for seed in range(_SAMPLES):
+        file = workplace.new_folder() / "inputs.npz"
+        np.savez(file, **made_up(specs, seed))
+        yield replace(trial, inputs=read_inputs(file, trial.model.inputs, workplace.cache))
+
+
+def _at(shaped: Shaped, end: int) -> Shaped:
+    values = shaped.values and Range(*[shaped.values[end]] * 3)
+    return replace(shaped, shapes=Range(*[shaped.shapes[end]] * 3), values=values)
+
+
+def _varied(shaped: Shaped, *, grow: bool) -> Shaped:
+    """Smaller where it can be, since a rewrite may rely on the maximum that was given."""
+    if not shaped.input.dynamic:
+        return shaped
+
+    def other(size: int) -> int:
+        return size // 2 if size > 1 else size + (grow or shaped.guessed)
+
+    declared = zip(shaped.input.dims or (), shaped.shapes.opt, strict=True)
+    dims: Dims = tuple(other(size) if isinstance(dim, str) else size for dim, size in declared)
+    return replace(shaped, shapes=Range(dims, dims, dims))
+
+
+def _run(session: Session, reference: Declared, trials: Sequence[Ready], model: Model) -> list[Outcome]:
+    def work(index: int) -> Work[tuple[int, Outcome]]:
+        return index, (yield requests.referring(reference, trials[index], model))
+
+    outcomes: list[tuple[int, Outcome]] = []
+    session.drive(map(work, range(len(trials))), outcomes.append)
+    for _, outcome in outcomes:
+        if outcome.status == "error" or (outcome.status != "pass" and outcome.stage is None):
+            raise HostFault(f"the reference, {reference.name}, could not run: {outcome.message}")
+    return [outcome for _, outcome in sorted(outcomes, key=lambda pair: pair[0])]

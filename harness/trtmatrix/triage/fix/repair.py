@@ -1,0 +1,65 @@
+"""The whole of `fix`: judge, search, prove, write."""
+
+from pathlib import Path
+
+import onnx_ir as ir
+
+from trtmatrix.execution.measure import reference_for
+from trtmatrix.execution.session import Session
+from trtmatrix.models.prepare import Ready
+from trtmatrix.triage.fix.answer import Answer, Applied
+from trtmatrix.triage.fix.nearest import nearest
+from trtmatrix.triage.fix.proof import Disproved, prove
+from trtmatrix.triage.fix.search import search
+from trtmatrix.triage.fix.target import Target, judge
+from trtmatrix.triage.writing import write_model
+
+_MOST_NODES = 20
+
+
+def repair(session: Session, target: Target, ready: Ready, output: Path) -> Answer:
+    say = session.context.runners.workplace.say
+    say(f"Trying {target.planned.scenario} on {target.name}")
+    first = judge(session, target, ready)
+    found = search(session, target, ready, first)
+    answer = Answer(
+        outcome="already-passes",
+        model=target.planned.scenario,
+        environment=target.name,
+        tool=target.planned.tool,
+        basis=found.verdict.basis,
+        before=first,
+        rewrites=tuple(
+            Applied(
+                id=each.rewrite,
+                obstacle=each.obstacle.id,
+                summary=each.change.summary,
+                nodes=tuple(each.change.nodes[:_MOST_NODES]),
+            )
+            for each in found.rounds
+        ),
+        after=found.verdict if found.rounds else None,
+        notes=ready.notes,
+    )
+
+    def unfixed(reason: str) -> Answer:
+        elsewhere = nearest(session, target, ready)
+        return answer.model_copy(update={"outcome": "no-fix", "reason": reason, "nearest": elsewhere})
+
+    # A predicted risk that a rewrite was called for, and refused, is not passed over.
+    if not found.verdict.passes or (found.refusals and not found.rounds):
+        return unfixed(" ".join(found.refusals) or "No rewrite is known for this.")
+    if not found.rounds:
+        return answer
+
+    reference = reference_for(target.planned, session.context)
+    say(f"Comparing the outputs on {reference.name}")
+    try:
+        equivalence = prove(session, reference, ready, found.rounds)
+    except Disproved as reason:
+        return unfixed(str(reason))
+    write_model(ir.load(found.rounds[-1].model.path), output)
+    notes = (*ready.notes, *(note for each in found.rounds for note in each.change.notes), *found.refusals)
+    return answer.model_copy(
+        update={"outcome": "fixed", "output": str(output), "equivalence": equivalence, "notes": notes}
+    )

@@ -1,0 +1,36 @@
+"""Dequantizes INT32, which quantizers for CPUs store a bias as, with plain arithmetic."""
+
+import onnx_ir as ir
+
+from trtmatrix.report.text import counted
+from trtmatrix.triage.fix.editing import Editor, Type, constant_of, label, nodes_of, operand, required
+from trtmatrix.triage.fix.terms import Change, Need, Refused
+
+
+def float_bias(model: ir.Model, need: Need) -> Change | None:
+    nodes = [node for node in nodes_of(model, "DequantizeLinear") if required(node, 0).dtype == Type.INT32]
+    for node in nodes:
+        add = Editor(node)
+        add.replace(_dequantized(add))
+    summary = f"turned {counted(len(nodes), 'INT32 dequantization')} into floats"
+    return Change(summary, list(map(label, nodes))) if nodes else None
+
+
+def _dequantized(add: Editor) -> ir.Value:
+    node = add.node
+    x, scale, zero = required(node, 0), required(node, 1), operand(node, 2)
+    if node.attributes.get_int("block_size", 0) or x.shape is None or scale.shape is None:
+        raise Refused(f"{label(node)} works in blocks, or on a tensor of unknown rank")
+    if zero is not None and (point := constant_of(zero)) is not None and point.any():
+        raise Refused(f"{label(node)} has a zero point other than 0, which ONNX forbids for INT32")
+    dtype = node.outputs[0].dtype or scale.dtype or Type.FLOAT
+    # The axis counts only where there is a scale for each channel, and is often out of range otherwise.
+    whole, rank = scale.shape in (ir.Shape([]), ir.Shape([1])), len(x.shape)
+    spread = [] if whole else [-1] + [1] * (rank - 1 - node.attributes.get_int("axis", 1) % rank)
+    values, factors = constant_of(x), constant_of(scale)
+    if values is not None and factors is not None:
+        return add.constant(values.astype("float32") * factors.astype("float32").reshape(spread), dtype)
+    factor = add("Reshape", add.cast(scale, Type.FLOAT), add.constant(spread))
+    product = add("Mul", add.cast(x, Type.FLOAT), factor)
+    product.dtype = Type.FLOAT
+    return add.cast(product, dtype)

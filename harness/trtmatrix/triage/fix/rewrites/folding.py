@@ -1,0 +1,80 @@
+"""Computes now what depends on weights and static sizes alone. A dynamic size stays dynamic."""
+
+import math
+
+import numpy as np
+import onnx_ir as ir
+from onnx_ir.passes import common as passes
+
+from trtmatrix.report.text import counted
+from trtmatrix.triage.fix.editing import Editor, constant_of, label, nodes_of, operand, required
+from trtmatrix.triage.fix.inference import infer
+from trtmatrix.triage.fix.terms import Change, Need
+
+# Weights of any size are folded where a parser wants them stored; onnxscript still refuses results that grow.
+_ANY_SIZE = 1 << 40
+_SMALL = 1024
+
+
+def fold_constants(model: ir.Model, need: Need) -> Change | None:
+    before = [node for node in nodes_of(model) if node.op_type != "Constant"]
+    fold(model)
+    left = set(nodes_of(model))
+    folded = [label(node) for node in before if node not in left]
+    return Change(f"folded {counted(len(folded), 'node')} away", folded) if folded else None
+
+
+def fold(model: ir.Model, largest_input: int = _ANY_SIZE) -> None:
+    from onnxscript.optimizer import fold_constants as fold_once  # Seconds, which most rewrites can save.
+
+    while True:
+        infer(model)
+        settled = _settle_sizes(model)
+        folded = fold_once(
+            model, onnx_shape_inference=True, input_size_limit=largest_input, should_fold=_should_fold
+        )
+        passes.RemoveUnusedNodesPass()(model)
+        if not settled and not folded.modified:
+            break
+    # Parsers before TensorRT 8.5 read only the `value` form of Constant.
+    passes.LiftConstantsToInitializersPass(lift_all_constants=True, size_limit=0)(model)
+
+
+def _should_fold(node: ir.Node) -> bool | None:
+    """onnxscript keeps every ConstantOfShape, though exporters make pads of small ones."""
+    if node.op_type == "ConstantOfShape" and (shape := constant_of(node.inputs[0])) is not None:
+        return math.prod(shape.tolist()) <= _SMALL
+    return False if node.op_type == "Bernoulli" else None
+
+
+def _settle_sizes(model: ir.Model) -> bool:
+    """onnxscript 0.7 leaves Shape, and a static size that is picked out of a partly dynamic shape."""
+    settled = False
+    for node in nodes_of(model, "Shape", "Gather", "Slice"):
+        sizes = _sizes(node) if node.op_type == "Shape" else _picked(node)
+        if sizes is not None and (sizes >= 0).all():
+            add = Editor(node)
+            add.replace(add("Constant", value=ir.tensor(sizes)))
+            settled = True
+    return settled
+
+
+def _sizes(node: ir.Node | None) -> np.ndarray | None:
+    """What a Shape node gives, with -1 for what is dynamic."""
+    if node is None or node.op_type != "Shape" or node.domain or (shape := required(node, 0).shape) is None:
+        return None
+    dims = shape[node.attributes.get_int("start", 0) : node.attributes.get_int("end")]
+    return np.array([dim if isinstance(dim, int) else -1 for dim in dims], np.int64)
+
+
+def _picked(node: ir.Node) -> np.ndarray | None:
+    sizes = _sizes(required(node, 0).producer())
+    if sizes is None or (first := constant_of(operand(node, 1))) is None:
+        return None
+    if node.op_type == "Gather":
+        return np.asarray(sizes[first])
+    end = constant_of(operand(node, 2))
+    step = np.ones(1, int) if operand(node, 4) is None else constant_of(operand(node, 4))
+    if end is None or step is None or step.item() < 1:
+        return None
+    return sizes[first.item() : end.item() : step.item()]

@@ -1,0 +1,25 @@
+"""Makes UINT8 or FLOAT64 inputs and outputs FLOAT, for a release that has no such type at all."""
+
+import onnx_ir as ir
+
+from trtmatrix.report.text import counted
+from trtmatrix.triage.fix.editing import Editor, Type, required
+from trtmatrix.triage.fix.retyping import nodes_with
+from trtmatrix.triage.fix.terms import Change, Need
+
+
+def float_interface(model: ir.Model, need: Need) -> Change | None:
+    """Only once nothing inside computes with the type, so that each such tensor is next to a cast."""
+    dtype = Type.DOUBLE if need.obstacle == "float64-tensor" else Type.UINT8
+    if nodes_with(model, dtype):
+        return None
+    notes = []
+    for kind, values in (("Input", model.graph.inputs), ("Output", model.graph.outputs)):
+        for value in [each for each in values if each.dtype == dtype]:
+            notes.append(f'{kind} "{value.name}" is now FLOAT, not {dtype.name}, with the same values.')
+            value.dtype = Type.FLOAT
+            if cast := value.producer():
+                add = Editor(cast)
+                add.replace(add("Floor" if dtype == Type.UINT8 else "Identity", required(cast, 0)))
+    summary = f"made {counted(len(notes), 'tensor')} of the model's interface FLOAT"
+    return Change(summary, notes=notes) if notes else None

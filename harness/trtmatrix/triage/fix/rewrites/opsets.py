@@ -1,0 +1,121 @@
+"""Moves a model to another opset with onnx.version_converter."""
+
+import re
+
+import onnx
+import onnx_ir as ir
+from onnx import version_converter
+from onnx_ir.passes import common as passes
+
+from trtmatrix.report.text import listed
+from trtmatrix.triage.fix.editing import Editor, Type, label, nodes_of, operand, opset_of, required, values_of
+from trtmatrix.triage.fix.inference import infer
+from trtmatrix.triage.fix.rewrites.expansion import expand
+from trtmatrix.triage.fix.terms import Change, Need, Refused
+
+# The first opset whose Q/DQ takes a type.
+_FIRST_WITH = {Type.FLOAT8E4M3FN: 19, Type.FLOAT8E5M2: 19, Type.INT4: 21, Type.UINT4: 21, Type.FLOAT4E2M1: 23}
+_QUANTIZED_TO: dict[str | None, Type] = {"fp8": Type.FLOAT8E4M3FN, "int4": Type.INT4}
+_OLDEST_SUPPORTED = 9
+_OLDEST_UNCHANGED = 13
+_HIDDEN = "trtmatrix.hidden"
+
+
+def lower_opset(model: ir.Model, need: Need) -> Change | None:
+    old, new = opset_of(model), need.opset
+    if new is None or old <= new:
+        return None
+    passes.InlinePass()(model)
+    expanded: list[str] = []
+    while late := [
+        node
+        for node in nodes_of(model)
+        if onnx.defs.has(node.op_type) and not onnx.defs.has(node.op_type, new)
+    ]:
+        expanded += map(label, late)
+        kinds = listed((node.op_type for node in late), 4)
+        if not expand(model, late):
+            raise Refused(f"opset {new} has no {kinds}, and ONNX has no formula for it")
+        infer(model)
+    for node in nodes_of(model, "Split") if new < 18 else ():
+        _give_sizes(node)
+    for node in nodes_of(model):
+        if new >= _OLDEST_UNCHANGED and _adapted(node, old, new):
+            node.domain = _HIDDEN
+    convert(model, new)
+    spelt = ", with the operators that it lacks spelt out" if expanded else ""
+    return Change(f"converted from opset {old} to {new}{spelt}", expanded)
+
+
+def raise_opset(model: ir.Model, need: Need) -> Change | None:
+    """To the first that has the model's quantized types, or those that it is about to be given."""
+    old = opset_of(model)
+    types = {value.dtype for value in values_of(model)}
+    types |= {_QUANTIZED_TO.get(need.quantize)}
+    new = max([_OLDEST_SUPPORTED, *(first for dtype, first in _FIRST_WITH.items() if dtype in types)])
+    if old >= new:
+        return None
+    convert(model, new)
+    return Change(f"converted from opset {old} to {new}")
+
+
+def convert(model: ir.Model, opset: int) -> None:
+    passes.InlinePass()(model)  # The converter drops functions.
+    passes.NameFixPass()(model)
+    tensors = (value.const_value for value in values_of(model))
+    folder = next((each.base_dir for each in tensors if isinstance(each, ir.ExternalTensor)), "")
+    model.opset_imports[_HIDDEN] = 1
+    try:
+        converted = version_converter.convert_version(ir.to_proto(model), opset)
+    except (RuntimeError, version_converter.ConvertError, onnx.shape_inference.InferenceError) as error:
+        reason = re.sub(r"(?s).*Assertion `.*` failed: ", "", str(error)).strip().rstrip(".")
+        raise Refused(f"onnx cannot convert it to opset {opset}: {reason}") from error
+    model.graph = ir.from_proto(converted).graph
+    ir.external_data.set_base_dir(model.graph, folder)
+    del model.opset_imports[_HIDDEN]
+    for node in model.graph.all_nodes():
+        if node.domain == _HIDDEN:
+            node.domain = ""
+    model.ir_version = max(
+        model.ir_version, onnx.helper.find_min_ir_version_for([onnx.helper.make_opsetid("", opset)])
+    )
+    infer(model)
+
+
+def _adapted(node: ir.Node, old: int, new: int) -> bool:
+    """Takes down common nodes for which onnx 1.24 has no adapter. They are then hidden from it."""
+    given = node.attributes
+    match node.op_type:
+        case "Identity" | "Pow":
+            return new < 16
+        case "Shape" if new < 15 and not given.get_int("start", 0) and "end" not in given:
+            given.pop("start", None)
+            return True
+        case "BatchNormalization" if new < 15 and not given.get_int("training_mode", 0):
+            given.pop("training_mode", None)
+            return True
+        case "GridSample" if new < 20 <= old:
+            mode = given.get_string("mode", "linear")
+            given["mode"] = ir.AttrString("mode", mode if mode == "nearest" else f"bi{mode}")
+            return True
+        case "Split":
+            return new < 18
+    return False
+
+
+def _give_sizes(split: ir.Node) -> None:
+    """Before opset 18 a Split with no sizes takes only a length that divides evenly."""
+    if split.attributes.pop("num_outputs", None) is None or operand(split, 1) is not None:
+        return
+    add, count = Editor(split), len(split.outputs)
+    x, axis = required(split, 0), split.attributes.get_int("axis", 0)
+    if x.shape is not None and isinstance(length := x.shape[axis], int):
+        part = -(-length // count)
+        sizes = add.constant([part] * (count - 1) + [length - part * (count - 1)])
+    else:
+        whole = add("Gather", add("Shape", x), add.constant([axis]))
+        most = add("Div", add("Add", whole, add.constant([count - 1])), add.constant([count]))
+        rest = add("Sub", whole, add("Mul", most, add.constant([count - 1])))
+        sizes = add("Concat", *[most] * (count - 1), rest, axis=0)
+    split.resize_inputs(2)
+    split.replace_input_with(1, sizes)

@@ -1,0 +1,173 @@
+"""A TopK whose K is over TensorRT's limit, as a merge sort.
+
+The axis is padded at its end and cut into a power of two of runs, which one TopK sorts. Neighbouring runs
+are then merged, all pairs at once, until one is left. Each place of a merged run finds its element by a
+binary search for how many of those before it come from the left run. The left run wins ties, so equal
+elements stay in the order of their indices and the padding comes last. For a length n the graph has
+O(log² n) nodes, and no tensor is larger than the padded input.
+"""
+
+import math
+
+import numpy as np
+import onnx_ir as ir
+
+from trtmatrix.report.text import counted
+from trtmatrix.triage.fix.editing import (
+    Editor,
+    Type,
+    constant_of,
+    label,
+    nodes_of,
+    operand,
+    opset_of,
+    required,
+    type_at,
+)
+from trtmatrix.triage.fix.inference import infer_afresh
+from trtmatrix.triage.fix.rewrites.folding import fold
+from trtmatrix.triage.fix.rewrites.opsets import convert
+from trtmatrix.triage.fix.terms import Change, Need, Refused
+
+LARGEST_K = 3840
+
+_WITH_GATHER_ELEMENTS = 11
+_LONGEST = 1 << 29  # Places are INT32, and sums of two are taken.
+_SIZE_ARITHMETIC = 1024
+
+
+def split_topk(model: ir.Model, need: Need) -> Change | None:
+    if not nodes_of(model, "TopK"):
+        return None
+    raised = opset_of(model) < _WITH_GATHER_ELEMENTS
+    if raised:
+        convert(model, _WITH_GATHER_ELEMENTS)
+    at_most = _at_largest_shapes(model, need)
+    names, notes, exact = [], [], not raised
+    for node in nodes_of(model, "TopK"):
+        twin = at_most.get(node.outputs[0].name, node)
+        length, k = _length(twin), constant_of(operand(twin, 1))
+        known = [int(each) for each in (length, None if k is None else k.item()) if each is not None]
+        if known and min(known) <= LARGEST_K:
+            continue
+        if length is None:
+            raise Refused(
+                f"the length that {label(node)} sorts is dynamic, with no bound that the input shapes give."
+                " If they decide it, give --max-shapes"
+            )
+        if length > _LONGEST:
+            raise Refused(f"{label(node)} sorts {length:,} elements, and the most is {_LONGEST:,}")
+        if _length(node) is None:
+            notes.append(
+                f"{label(node)} now takes a length of at most {length:,}, as the maximum shapes give."
+                " A longer one is an error."
+            )
+        exact &= bool(node.attributes.get_int("sorted", 1))
+        names.append(label(node))
+        fixed = constant_of(operand(node, 1))
+        _sort(Editor(node), required(twin, 0), length, length if fixed is None else fixed.item())
+    summary = f"turned {counted(len(names), 'TopK node')} into sorts of at most {LARGEST_K:,} and merges"
+    return Change(summary, names, exact, notes) if names else None
+
+
+def _at_largest_shapes(model: ir.Model, need: Need) -> dict[str | None, ir.Node]:
+    """Each TopK, by its first output, in a copy whose inputs have their maximum shapes."""
+    twin = model.clone()
+    for value in twin.graph.inputs:
+        if value.name and value.name in need.largest:
+            value.shape = ir.Shape(need.largest[value.name])
+    infer_afresh(twin)
+    # Folding may rename an output, but leaves the node.
+    nodes = {node.outputs[0].name: node for node in nodes_of(twin, "TopK")}
+    fold(twin, _SIZE_ARITHMETIC)
+    return {name: node for name, node in nodes.items() if node.graph is not None}
+
+
+def _length(node: ir.Node) -> int | None:
+    shape = required(node, 0).shape
+    size = None if shape is None else shape[node.attributes.get_int("axis", -1)]
+    return size if isinstance(size, int) else None
+
+
+def _sort(add: Editor, like: ir.Value, length: int, wanted: int) -> None:
+    """`like` has the input's rank. `length` and `wanted` are the most that the axis and K can be."""
+    node, dtype = add.node, type_at(add.node)
+    largest, rank = node.attributes.get_int("largest", 1), len(like.shape or ())
+    axis = node.attributes.get_int("axis", -1) % rank
+    order = [each for each in range(rank) if each != axis] + [axis]
+    moved = required(node, 0) if axis == rank - 1 else add("Transpose", required(node, 0), perm=order)
+    shape = add("Shape", moved)
+
+    count = 1 << math.ceil(math.log2(length / LARGEST_K))
+    run = math.ceil(length / count)
+    rows = add("Flatten", moved, axis=rank - 1) if rank > 1 else _rows(add, moved, 1, -1)
+    if _length(node) != count * run:
+        rows = _padded(add, rows, count * run, add.constant(_last(dtype, bool(largest)), dtype))
+    values, places = add.several("TopK", 2, _rows(add, rows, -1, run), add.constant([run]), largest=largest)
+    starts = add.constant(np.arange(count).reshape(count, 1) * run, Type.INT32)
+    places = add("Add", _rows(add, add.cast(places, Type.INT32), -1, count, run), starts)
+
+    for _ in range(count.bit_length() - 1):
+        values, places = (_rows(add, each, -1, 2 * run) for each in (values, places))
+        kept = min(2 * run, wanted)
+        chosen = _merged(add, values, places, run, kept, "Greater" if largest else "Less")
+        values, places = (add("GatherElements", each, chosen, axis=1) for each in (values, places))
+        run = kept
+
+    k = add("Reshape", required(node, 1), add.constant([1]))
+    if rank > 1:
+        k_shape = add("Concat", add("Gather", shape, add.constant(range(rank - 1))), k, axis=0)
+    results = []
+    for each in (values, add.cast(places, Type.INT64)):
+        each = add("Slice", each, add.constant([0]), k, add.constant([1]))
+        each = add("Reshape", each, k_shape if rank > 1 else k)
+        results.append(each if axis == rank - 1 else add("Transpose", each, perm=np.argsort(order).tolist()))
+    add.replace(*results)
+
+
+def _rows(add: Editor, value: ir.Value, *shape: int) -> ir.Value:
+    return add("Reshape", value, add.constant(shape))
+
+
+def _last(dtype: Type, largest: bool) -> float | int:
+    """What sorts after all else."""
+    if dtype.is_floating_point():
+        return -math.inf if largest else math.inf
+    return int(dtype.min if largest else dtype.max)
+
+
+def _padded(add: Editor, rows: ir.Value, length: int, filler: ir.Value) -> ir.Value:
+    """Not Pad, which old releases take only for floats, and which would cut a longer input in silence."""
+    missing = add("Add", add("Mul", add("Shape", rows), add.constant([1, -1])), add.constant([0, length]))
+    return add("Concat", rows, add("Expand", filler, missing), axis=1)
+
+
+def _merged(add: Editor, pairs: ir.Value, places: ir.Value, run: int, kept: int, better: str) -> ir.Value:
+    """For rows of two sorted runs: where in its row each of the first `kept` of their merger is."""
+
+    def number(value: int) -> ir.Value:
+        return add.constant(value, Type.INT32)
+
+    def least(one: ir.Value, other: ir.Value) -> ir.Value:  # Min takes integers only from opset 12.
+        return add("Where", add("Less", one, other), one, other)
+
+    def right_wins(left: ir.Value, right: ir.Value) -> ir.Value:
+        return add(better, *(add("GatherElements", pairs, each, axis=1) for each in (right, left)))
+
+    zero, one, middle, end = number(0), number(1), number(run), number(2 * run - 1)
+    place = add("Range", zero, number(kept), one)
+    beyond = add("Add", place, middle)
+    # At place 0 the search has nothing to find, but must not read outside the row.
+    most = least(add("Where", add("Less", place, one), one, place), middle)
+    zeros = add("Mul", add("Slice", places, *(add.constant([each]) for each in (0, kept, 1))), zero)
+    taken = add("Add", zeros, add("Sub", place, least(place, middle)))
+    for bit in reversed(range(run.bit_length())):
+        tried = least(add("Add", taken, number(1 << bit)), most)
+        too_many = right_wins(add("Sub", tried, one), add("Sub", beyond, tried))
+        taken = add("Where", too_many, taken, tried)
+
+    left = least(taken, place)
+    right = add("Sub", beyond, left)
+    inside = least(right, end)
+    right_is_next = add("And", add("Equal", right, inside), right_wins(left, inside))
+    return add("Where", add("Or", add("Equal", left, middle), right_is_next), inside, left)

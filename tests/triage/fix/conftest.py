@@ -1,0 +1,80 @@
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+import onnx
+import pytest
+
+from making import save
+from trtmatrix.execution import requests
+from trtmatrix.execution.runners import Placement
+from trtmatrix.execution.session import Session, Settings, open_session
+from trtmatrix.execution.step import Limits
+from trtmatrix.matrix.plan import Selection, plan
+from trtmatrix.matrix.schema import Scenario
+from trtmatrix.triage.fix.repair import repair
+from trtmatrix.triage.fix.target import Target
+from trtmatrix.triage.trials import made_ready
+
+_NUMBERS = count()
+
+
+@dataclass
+class Bench:
+    """The real tools, kept warm for all of fix's tests."""
+
+    session: Session
+    folder: Path
+
+    def file(self, suffix=".onnx"):
+        return self.folder / f"{next(_NUMBERS)}{suffix}"
+
+    def ready(self, model, **options):
+        for key in {"inputs", "outputs"} & options.keys():
+            arrays, options[key] = options[key], str(self.file(".npz"))
+            np.savez(options[key], **arrays)
+        path = model if isinstance(model, Path) else save(model, self.file())
+        return made_ready(self.session, Scenario(model=str(path), **options))
+
+    def fix(self, model, on, **options):
+        """The answer, and the model that was written, if one was."""
+        ready, output = self.ready(model, **options), self.file()
+        quantizers = ["modelopt-0.33"] * ("quantize" in options)
+        selection = Selection([on], quantizers, tools=["tensorrt"] * on.startswith(("x86", "jetpack")))
+        planned = plan(self.session.context.matrix, {"net": ready.scenario}, selection, given=True)[0]
+        answer = repair(self.session, Target(planned), ready, output)
+        assert output.exists() == (answer.outcome == "fixed")
+        return answer, onnx.load(output) if output.exists() else None
+
+    def outcome(self, model, inputs):
+        ready, outcomes = self.ready(model, inputs=inputs), []
+
+        def work():
+            return (yield requests.referring(self.session.context.matrix.reference, ready, ready.model))
+
+        self.session.drive([work()], outcomes.append)
+        return outcomes[0]
+
+    def run(self, model, inputs):
+        """Its outputs on ONNX Runtime, in order."""
+        outcome = self.outcome(model, inputs)
+        assert outcome.outputs, outcome.message
+        outputs = self.session.context.cache.outputs(outcome.outputs)
+        return [outputs[each.name][0] for each in model.graph.output]
+
+
+@pytest.fixture(scope="session")
+def new_bench(bundled, new_trtmatrix):
+    def make(*heavy):
+        command = new_trtmatrix(*heavy)
+        settings = Settings(command.cache, 1, Limits(600, None), Placement("local", None, {}), reuse=True)
+        with open_session(bundled, (), settings, lambda text: None) as session:
+            yield Bench(session, command.folder)
+
+    return make
+
+
+@pytest.fixture(scope="package")
+def bench(new_bench):
+    yield from new_bench()

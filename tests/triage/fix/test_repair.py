@@ -1,0 +1,187 @@
+"""When a file is written, and what is said when none is."""
+
+import json
+
+import numpy as np
+import onnx
+import pytest
+
+from making import cell, parsed, save, save_external
+from trtmatrix import check
+from trtmatrix.errors import BadInput
+from trtmatrix.execution.host import this_machine
+from trtmatrix.knowledge.catalogue import catalogue
+from trtmatrix.knowledge.cell_causes import cause_of
+from trtmatrix.knowledge.explain import explain
+from trtmatrix.knowledge.predict.rules.limits import TESTS
+from trtmatrix.knowledge.rewrites import known_rewrites
+from trtmatrix.report.fix import describe
+from trtmatrix.report.predictions import describe as describe_predictions
+from trtmatrix.scenarios.builder import Graph
+from trtmatrix.triage.fix.editing import Editor, nodes_of
+from trtmatrix.triage.fix.rewrites import REWRITES
+from trtmatrix.triage.fix.terms import Change
+from trtmatrix.triage.writing import check_destination
+
+pytestmark = pytest.mark.xdist_group("fix")
+no_gpu = pytest.mark.skipif(this_machine().gpu is not None, reason="with a GPU these are measured")
+
+MIXED = parsed("(int32[4] x) => (int64[4] y) <int64 c = {5}> { y = Add(x, c) }")
+
+
+def told(answer):
+    return " ".join(" ".join(describe(answer, 100)).split())
+
+
+def test_a_model_that_passes_is_left_alone(bench):
+    answer, _ = bench.fix("ir-version-11", "ort-1.32")
+    assert (answer.outcome, answer.rewrites) == ("already-passes", ())
+    assert told(answer) == "net already passes on ort-1.32. Nothing was written."
+
+
+@pytest.mark.parametrize(
+    ("model", "on", "nearest", "words"),
+    [
+        ("qdq-symmetric-conv", "trt-rtx-1.4", ("trt-rtx-1.7", "measured"), "passes the original: measured"),
+        pytest.param("nonzero", "x86-trt-8.4", ("x86-trt-8.5", "predicted"), "not measured", marks=no_gpu),
+        pytest.param("nonzero", "jetpack-4.6.1", ("jetpack-5.1", "predicted"), "not measured", marks=no_gpu),
+        pytest.param(
+            "resize-antialias", "jetpack-6.2", ("ort-1.32", "measured"), "No other release", marks=no_gpu
+        ),
+        ("custom-op-no-plugin", "ort-1.32", None, "No other environment"),
+    ],
+)
+def test_with_no_rewrite_the_nearest_environment_is_named(bench, model, on, nearest, words):
+    answer, _ = bench.fix(model, on)
+    assert answer.outcome == "no-fix"
+    assert (answer.nearest and (answer.nearest.environment, answer.nearest.basis)) == nearest
+    assert words in told(answer)
+
+
+@pytest.mark.parametrize(
+    ("shapes", "fault"),
+    [({}, "scale"), ({"min_shapes": "x:1x4", "max_shapes": "x:4x4"}, "batch"), ({}, "batch")],
+)
+def test_a_rewrite_that_changes_the_outputs_is_not_written(bench, monkeypatch, shapes, fault):
+    def faulty(model, need):
+        model.ir_version = 8
+        add = Editor(*nodes_of(model, "Tanh"))
+        (y,) = add.copy()
+        wrong = add("Mul", y, add.constant(1.001, y.producer().inputs[0].dtype))
+        # The mean over the batch is right for a batch of one only.
+        add.replace(wrong if fault == "scale" else add("Max", y, add("ReduceMean", y, axes=[0])))
+        return Change("spoilt it")
+
+    monkeypatch.setitem(REWRITES, "lower-ir-version", faulty)
+    shapes = shapes and shapes | {"opt_shapes": "x:1x4"}
+    answer, _ = bench.fix(
+        parsed("(float[b,4] x) => (float[b,4] y) { y = Tanh(x) }", 17, 11), "ort-1.22", **shapes
+    )
+    assert (answer.outcome, answer.after.status) == ("no-fix", "pass")
+    assert 'output "y" is off' in answer.reason
+
+
+def test_an_original_that_does_not_load_is_said_to_be_uncompared(bench):
+    answer, _ = bench.fix(MIXED, "ort-1.32")
+    assert (answer.equivalence.against, answer.equivalence.unproved) == (None, ("match-types",))
+    assert "only the rewrite's own tests vouch for it" in told(answer)
+
+
+@pytest.mark.parametrize(("amount", "outcome"), [(5, "fixed"), (6, "no-fix")])
+def test_or_is_held_to_the_given_outputs(bench, amount, outcome):
+    x = np.arange(4, dtype=np.int32)
+    answer, _ = bench.fix(MIXED, "trt-rtx-1.7", inputs={"x": x}, outputs={"y": x.astype(np.int64) + amount})
+    assert answer.outcome == outcome
+    assert "the given outputs" in told(answer)
+
+
+def test_later_rewrites_are_held_to_the_first_model_that_loads(bench):
+    model = parsed(
+        "(float[4] x, int32[4] n) => (int64[4] z, float[4] y) <int64 c = {5}> { z = Add(n, c) y = Swish(x) }",
+        24,
+        10,
+    )
+    found = bench.fix(model, "trt-rtx-1.4")[0].equivalence
+    assert (found.against, found.unproved) == ("partly-rewritten", ("match-types",))
+
+
+def test_external_weights_go_beside_the_output_and_the_input_is_untouched(bench, tmp_path):
+    graph = Graph(opset=24)
+    product = graph.node("MatMul", graph.input("x", ["b", 64]), graph.weights(64, 64))
+    source = save_external(graph.giving(graph.node("Swish", product), ["b", 64]), tmp_path / "net.onnx")
+    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
+    answer, fixed = bench.fix(source, "ort-1.18")
+    assert answer.outcome == "fixed", answer
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
+    stored = onnx.load(answer.output, load_external_data=False).graph.initializer[0]
+    assert stored.external_data[0].value == f"{answer.output.rpartition('/')[2]}.data"
+    assert fixed.graph.initializer[0].raw_data == onnx.load(source).graph.initializer[0].raw_data
+
+
+def test_with_fp16_the_attempts_are_converted_and_the_file_is_not(bench):
+    answer, fixed = bench.fix("ir-version-11", "ort-1.22", precision="fp16")
+    assert answer.outcome == "fixed"
+    assert [node.op_type for node in fixed.graph.node] == ["Relu"]
+
+
+@pytest.mark.parametrize(
+    "name", ["net.onnx", "link.onnx", "weights.bin", "notes.txt", "notes.txt/a", "b.onnx", ""]
+)
+def test_what_is_not_an_earlier_output_is_never_replaced(tmp_path, name):
+    source = save_external("convnet", tmp_path / "net.onnx")
+    (tmp_path / "link.onnx").symlink_to(source)
+    for file in ("notes.txt", "b.onnx.data"):
+        (tmp_path / file).write_text("mine")
+    with pytest.raises(BadInput, match="-o"):
+        check_destination(tmp_path / name, [source, tmp_path / "weights.bin"])
+
+
+@no_gpu
+def test_the_command(trtmatrix):
+    source = save("sort-3840", trtmatrix.folder / "sort.onnx")
+    assert (
+        "never overwritten" in trtmatrix("fix", source, "--on", "ort-1.18", "-o", "sort.onnx", code=2).stderr
+    )
+    # The matrix has no such environment, but `check` knows the release.
+    done = trtmatrix("fix", source, "--on", "x86-trt-8.2", "-o", "out/fixed.onnx", "--json")
+    answer = json.loads(done.stdout)
+    assert (answer["outcome"], answer["basis"], answer["output"]) == ("fixed", "predicted", "out/fixed.onnx")
+    assert "fold-constants" in done.stderr
+    assert [file.name for file in (trtmatrix.folder / "out").iterdir()] == ["fixed.onnx"]
+    refused = trtmatrix("fix", "builtin:nonzero", "--on", "x86-trt-8.4", "-o", "no.onnx", code=1)
+    assert "Nothing was written" in refused.stdout
+    assert not (trtmatrix.folder / "no.onnx").exists()
+
+
+def test_the_links_name_what_exists():
+    links = [link for each in known_rewrites().values() for link in each.links]
+    assert known_rewrites().keys() == REWRITES.keys()
+    assert {name for link in links for name in link.causes} <= {entry.id for entry in catalogue()}
+    general = {"operator", "opset", "ir-version", "type", "inner-uint8", "mixed-types", "local-function"}
+    assert {name for link in links for name in link.rules} <= {*TESTS, *general}
+
+
+@pytest.mark.parametrize(
+    ("log", "offered"),
+    [
+        ("[E] TopK_2: K exceeds the maximum value allowed (3840).", True),
+        ("[E] [TRT] No importer registered for op: LayerNormalization. Plugin not found", True),
+        ("[E] [TRT] No importer registered for op: Det. Plugin not found", False),
+        ("[E] Assertion failed: shiftIsAllZeros(zeroPoint)", False),
+        ("[E] Could not find an implementation for Add(14) node with name 'a'", False),
+    ],
+)
+def test_explain_mentions_fix_only_where_there_is_a_rewrite(log, offered):
+    assert ("trtmatrix fix" in explain(log).causes[0].cause.remedy) == offered
+
+
+@pytest.mark.parametrize(("operators", "offered"), [(("Attention",), True), (("Conv",), False), ((), False)])
+def test_a_crash_mentions_fix_only_with_attention(operators, offered):
+    crashed = cell(status="crash", message="the process died of SIGSEGV", operators=operators)
+    assert ("trtmatrix fix" in cause_of(crashed, "").remedy) == offered
+
+
+@pytest.mark.parametrize(("model", "offered"), [("sort-8363", True), ("nonzero", False)])
+def test_check_mentions_fix_only_where_there_is_a_rewrite(tmp_path, model, offered):
+    found = check(save(model, tmp_path / "net.onnx"), on="x86-trt-8.4")
+    assert ("trtmatrix fix" in " ".join(describe_predictions("net", found, ["x86-trt-8.4"]))) == offered

@@ -1,0 +1,162 @@
+"""Every rewrite turns a real tool's failure into a pass, or else changes `check`'s verdict."""
+
+import numpy as np
+import pytest
+
+import trtmatrix
+from making import parsed, save
+from trtmatrix.execution.host import this_machine
+from trtmatrix.triage.fix.rewrites import REWRITES
+
+pytestmark = pytest.mark.xdist_group("fix")
+
+LAYER_NORM = "(float[b,8] x, float[8] s) => (float[b,8] y) { y = LayerNormalization(x, s) }"
+FUNCTION = (
+    '<domain: "own", opset_import: ["": 17]> F (a) => (b) { t = Cast <to = 2> (a) b = Cast <to = 1> (t) }'
+)
+
+# Each is the rewrites that it takes, the target and the model.
+MEASURED = [
+    (
+        "fold-constants",
+        "trt-rtx-1.7",
+        parsed(
+            "(float[2,8] x) => (float[2,1] y) <int64[1] a = {2}, int64[1] b = {1}>"
+            "{ c = Sub(a, b) y = ReduceSum(x, c) }"
+        ),
+    ),
+    (
+        "split-topk",
+        "trt-rtx-1.7",
+        parsed(
+            "(int32[3900,b] x) => (int32[3850,b] y, int64[3850,b] i) <int64[1] k = {3850}>"
+            "{ y, i = TopK <axis = 0, largest = 0> (x, k) }"
+        ),
+    ),
+    ("expand-operator", "trt-rtx-1.4", parsed("(float[2,8] x) => (float[2,8] y) { y = Swish(x) }", 24, 10)),
+    ("expand-operator", "trt-rtx-1.7", "attention-shared-qkv"),
+    ("expand-operator", "trt-rtx-1.4", "attention-3d-fp32"),
+    ("lower-opset", "ort-1.18", "attention-distinct-qkv"),
+    (
+        "lower-ir-version lower-opset",
+        "ort-1.18",
+        parsed("(float[b,8] x, float[8] s) => (float[b,8] y) { y = RMSNormalization(x, s) }", 23, 11),
+    ),
+    (
+        "raise-opset",
+        "ort-1.32",
+        parsed(
+            "(float[2] x) => (float[2] y) <float s = {0.5}, float8e4m3fn z = {0}>"
+            "{ q = QuantizeLinear(x, s, z) y = DequantizeLinear(q, s, z) }",
+            17,
+            9,
+        ),
+    ),
+    (
+        "widen-uint8",
+        "trt-rtx-1.7",
+        parsed("(uint8[2,8] x) => (uint8[2,8] y) <uint8 c = {200}> { a = Add(x, x) y = Sub(a, c) }"),
+    ),
+    (
+        "inline-functions widen-uint8",
+        "trt-rtx-1.7",
+        parsed("(float[2,8] x) => (float[2,8] y) { a = Abs(x) y = own.F(a) }", functions=FUNCTION),
+    ),
+    ("match-types", "trt-rtx-1.7", "concat-int64-int32"),
+    (
+        "narrow-float64",
+        "ort-1.18",
+        parsed(
+            "(float[2,8] x) => (float[2,8] y) { a = Cast <to = 11> (x) b = Cos(a) y = Cast <to = 1> (b) }"
+        ),
+    ),
+    ("float-bias", "trt-rtx-1.7", "qdq-int32-bias"),
+    ("unroll-sequences", "trt-rtx-1.7", "sequence-empty"),
+]
+HEAVY = [("scalar-scales", "onnx2tf-1.26.6", "qdq-one-element-scale")]
+PREDICTED = [
+    ("fold-constants", "x86-trt-8.4", "sort-3840"),
+    ("fold-constants split-topk", "jetpack-4.6.1", "sort-8363"),
+    ("expand-operator lower-opset", "jetpack-4.6.1", parsed(LAYER_NORM)),
+    (
+        "expand-operator lower-opset",
+        "x86-trt-8.6",
+        parsed("(float[b,8] x) => (float[b,8] y) { y = Gelu(x) }", 20, 9),
+    ),
+    ("float-interface", "x86-trt-8.4", "uint8-input-cast"),
+    (
+        "widen-uint8 float-interface",
+        "x86-trt-8.4",
+        parsed("(uint8[2,8] x) => (uint8[2,8] y) { y = Mul(x, x) }"),
+    ),
+    ("plain-scatter", "jetpack-6.2", "scatternd-reduction-none"),
+]
+
+
+def each_of(cases):
+    ids = [f"{names.replace(' ', '+')}-{on}" for names, on, _ in cases]
+    return pytest.mark.parametrize(("names", "on", "model"), cases, ids=ids)
+
+
+def fails_and_then_passes(bench, names, on, model):
+    answer, _ = bench.fix(model, on)
+    assert (answer.outcome, answer.basis) == ("fixed", "measured"), answer
+    assert answer.before.status in ("fail", "crash")
+    assert answer.after.status == "pass"
+    assert [each.id for each in answer.rewrites] == names.split()
+    return answer
+
+
+@each_of(MEASURED)
+def test_the_tool_fails_before_and_passes_after(bench, names, on, model):
+    answer = fails_and_then_passes(bench, names, on, model)
+    # ONNX Runtime's message does not give the type, so nothing can be promised.
+    assert ("trtmatrix fix" in answer.before.cause.remedy) == (names != "narrow-float64")
+
+
+@pytest.mark.heavy
+@each_of(HEAVY)
+def test_a_heavy_tool_fails_before_and_passes_after(new_bench, names, on, model):
+    for bench in new_bench(on):
+        fails_and_then_passes(bench, names, on, model)
+
+
+@pytest.mark.skipif(this_machine().gpu is not None, reason="with a GPU these are measured")
+@each_of(PREDICTED)
+def test_check_changes_its_verdict(bench, names, on, model):
+    answer, _ = bench.fix(model, on)
+    assert (answer.outcome, answer.basis, answer.after.status) == ("fixed", "predicted", "skipped"), answer
+    assert [each.id for each in answer.rewrites] == names.split()
+    assert answer.equivalence.against == "original"
+    (before,), (after,) = (
+        trtmatrix.check(each, on=on) for each in (save(model, bench.file()), answer.output)
+    )
+    assert before.verdict == ("risky" if names == "plain-scatter" else "fails")
+    assert after.verdict == "no-known-obstacle"
+    assert {each.rewrite for each in before.findings} & set(names.split())
+
+
+def test_no_rewrite_lacks_a_target():
+    assert {name for names, *_ in (*MEASURED, *HEAVY, *PREDICTED) for name in names.split()} == set(REWRITES)
+
+
+def test_the_long_sort_builds_and_gives_the_same_values_and_indices(bench):
+    answer, fixed = bench.fix("sort-8363", "trt-rtx-1.7")
+    assert (answer.before.cause.id, answer.after.status, answer.basis) == ("topk-k-limit", "pass", "measured")
+    assert answer.equivalence.identical
+    scores = np.random.default_rng(0).integers(-40, 40, 8363).astype(np.float32)
+    scores[::97], scores[5::89] = -np.inf, np.inf
+    values, indices = bench.run(fixed, {"scores": scores})
+    assert np.array_equal(indices, np.argsort(-scores, kind="stable"))
+    assert np.array_equal(values, scores[indices])
+
+
+def test_a_dynamic_sort_builds_for_its_profile_and_says_so(bench):
+    model = parsed("(float[n] x) => (float[n] y, int64[n] i) { k = Shape(x) y, i = TopK(x, k) }")
+    answer, fixed = bench.fix(
+        model, "trt-rtx-1.7", min_shapes="x:2", opt_shapes="x:4000", max_shapes="x:5000"
+    )
+    assert (answer.outcome, answer.after.status) == ("fixed", "pass"), answer
+    assert set(answer.equivalence.shapes) == {"x:2", "x:4000", "x:5000"}
+    assert "at most 5,000" in answer.notes[0]
+    assert fixed.graph.input == model.graph.input
