@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -49,6 +49,16 @@ MEANINGS: Mapping[Verdict, str] = {
     "not-measured": "Something other than the tool stood in the way.",
 }
 PASSED: tuple[Verdict, ...] = ("works", "built")
+# How the message starts of a case that a tool loads, but implements for an older opset only.
+OLDER_ONLY = "under opset"
+
+# How the name of an environment starts that says which tool it is for.
+_NAMED_FOR = {
+    "tensorrt": ("x86-trt-", "jetpack-"),
+    "tensorrt-rtx": ("trt-rtx-", "tensorrt-rtx=="),
+    "onnxruntime": ("ort-", "onnxruntime=="),
+    "onnx2tf": ("onnx2tf",),
+}
 
 
 @dataclass(frozen=True)
@@ -67,11 +77,10 @@ class Column:
     @property
     def name(self) -> str:
         """Unique in a table: each tool, provider and GPU of an environment has a column."""
-        provider = self.provider != "cpu" and self.provider
-        # An environment with several tools is named for its TensorRT.
-        implied = self.tool.startswith("tensorrt") or self.environment.startswith(("ort-", self.tool))
-        parts = self.environment, not implied and self.tool, provider, self.device, self.host.get("gpu")
-        return "/".join(part for part in parts if part)
+        tool = not self.environment.startswith(_NAMED_FOR.get(self.tool, ())) and self.tool
+        on_gpu = self.provider != "cpu" and self.tool != "onnx2tf"
+        hardware = (self.provider, self.device, self.host.get("gpu")) if on_gpu else ()
+        return "/".join(part for part in (self.environment, tool, *hardware) if part)
 
 
 class Attempt(NamedTuple):
@@ -104,7 +113,8 @@ class Result(NamedTuple):
         return self.constant
 
 
-class Finding(NamedTuple):
+@dataclass(frozen=True)
+class Finding:
     """The cases of one operator that one target treated alike."""
 
     verdict: Verdict
@@ -124,6 +134,26 @@ class Support(NamedTuple):
     """The gravest first, and of those the commonest."""
 
 
+@dataclass(frozen=True)
+class Summary:
+    """An operator's support with the place where it was measured. These fields are what commands print."""
+
+    operator: str
+    column: str
+    environment: str
+    tool: str
+    provider: str | None
+    device: str | None
+    version: str | None
+    onnx: str
+    date: str
+    verdict: Verdict
+    passed: int
+    cases: int
+    needs: tuple[str, ...]
+    findings: tuple[Finding, ...]
+
+
 Results = Mapping[str, Mapping[str, Result]]
 """By a case's name, then by a column's. A column that has not measured the case is absent."""
 
@@ -135,10 +165,18 @@ class Table:
     columns: tuple[Column, ...]
     operators: Mapping[str, Results]
 
+    def summaries(self) -> Iterator[Summary]:
+        for operator in sorted(self.operators):
+            for each in self.columns:
+                place = each.name, each.environment, each.tool, each.provider, each.device
+                origin = each.versions.get(each.tool), self.onnx, each.date
+                yield Summary(operator, *place, *origin, **self.support(operator, each)._asdict())
+
     def support(self, operator: str, column: Column) -> Support:
         never = Attempt("not-measured", "no run has covered it")
         results = {
-            case: row.get(column.name, Result(never, never)) for case, row in self.operators[operator].items()
+            case: row.get(column.name, Result(never, never))
+            for case, row in sorted(self.operators[operator].items())
         }
         alike: dict[Attempt, list[str]] = {}
         for case, result in results.items():

@@ -58,7 +58,7 @@ const documented = [
 }));
 
 for (const row of rows) {
-  const messages = row.measured.flatMap((support) => support.findings.map(([, message]) => message));
+  const messages = row.measured.flatMap((support) => support.findings.map(({ message }) => message));
   row.text = [row.name, ...(fact(row, "limits") ?? []), ...messages].join("\n").toLowerCase();
 }
 
@@ -68,7 +68,7 @@ function supportMark({ verdict, passed, cases }) {
 }
 
 function measuredSections(support, column) {
-  const findings = support.findings.map(([verdict, message, cases]) =>
+  const findings = support.findings.map(({ verdict, message, cases }) =>
     h(
       "div.item",
       h("p", mark(LOOKS[verdict]), ` ${counted(cases.length, "case")}`),
