@@ -41,6 +41,12 @@ def nightly(session: nox.Session) -> None:
     _run(session, command="nightly")
 
 
+@nox.session
+def operators(session: nox.Session) -> None:
+    """Measure and print the operator table. Arguments after -- go to `trtmatrix operators`."""
+    _run(session, command="operators")
+
+
 def _add_session(name: str, tools: dict[str, str]) -> None:
     def measure(session: nox.Session) -> None:
         _run(session, "--quantize-on" if list(tools) == ["modelopt"] else "--on", name)

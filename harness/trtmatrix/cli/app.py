@@ -22,6 +22,7 @@ COMMANDS = (
     "diff",
     "merge",
     "nightly",
+    "operators",
     "scheduler",
     "worker",
     "lock",

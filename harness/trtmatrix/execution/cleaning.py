@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 # TRTMATRIX_CACHE may name a folder that holds other things too.
 _OURS = (
     "builtin",
+    "cases",
     "copies",
     "digests",
     "environments",

@@ -104,7 +104,7 @@ def operators() -> Mapping[str, Operator]:
 
 def operator(name: str) -> Operator:
     """What is documented of an operator, named as people write it: `NonZero`, `nonzero`, `non_zero`."""
-    wanted = _plain(name)
+    wanted = plain_name(name)
     return next(
         (each for each in operators().values() if each.name.casefold() == wanted),
         Operator(name.strip(), "unknown"),
@@ -118,8 +118,8 @@ def bundled() -> Mapping[str, Bundled]:
 
 def spelling(name: str) -> str:
     """The proper name of an operator, of ONNX or bundled. One that is not known stays as it is."""
-    wanted = _plain(name)
-    return next((each for each in (*operators(), *bundled()) if _plain(each) == wanted), name.strip())
+    wanted = plain_name(name)
+    return next((each for each in (*operators(), *bundled()) if plain_name(each) == wanted), name.strip())
 
 
 @cache
@@ -127,7 +127,7 @@ def first_opset(name: str) -> int | None:
     return next((opset for opset, names in facts().opsets.first.items() if name in names), None)
 
 
-def _plain(name: str) -> str:
+def plain_name(name: str) -> str:
     return "".join(filter(str.isalnum, name)).casefold()
 
 

@@ -1,0 +1,126 @@
+"""What `trtmatrix operators` does with its arguments: choose, measure, save, show."""
+
+import json
+import signal
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+import onnx
+
+from trtmatrix import places
+from trtmatrix.conformance.cases import all_cases, pick_cases
+from trtmatrix.conformance.folder import check_folder, update_folder
+from trtmatrix.conformance.measuring import Measured, measure_cases
+from trtmatrix.conformance.updating import table_of
+from trtmatrix.errors import INTERRUPTED, BadInput, HostFault
+from trtmatrix.execution.session import Session, Settings, open_session
+from trtmatrix.execution.step import Outcome
+from trtmatrix.matrix.load import Matrix, find_matrix
+from trtmatrix.matrix.plan import Planned, Selection, plan
+from trtmatrix.matrix.schema import Scenario
+from trtmatrix.report import operators as report
+from trtmatrix.report.progress import progress, say
+from trtmatrix.report.text import counted, listed
+from trtmatrix.results import operator_table
+from trtmatrix.results.operator_table import Table
+
+
+def carry_out(
+    file: Path | None,
+    patterns: Sequence[str],
+    selection: Selection,
+    settings: Settings,
+    out: Path | None,
+    as_json: bool,
+) -> int:
+    """Returns the exit code."""
+    matrix = find_matrix(file)
+    targets = _targets(matrix, selection)
+    folder = out or _destination(matrix, targets, settings)
+    check_folder(folder, onnx.__version__)
+    cases = pick_cases(all_cases(settings.cache, say), patterns)
+
+    measured: list[Measured] = []
+    interrupted = faulty = False
+    try:
+        with open_session(matrix, dict.fromkeys(each.target for each in targets), settings, say) as session:
+            targets, faulty = _runnable(session, targets)
+            with progress(len(cases) * len(targets)) as advance:
+
+                def done(result: Measured) -> None:
+                    measured.append(result)
+                    advance()
+
+                measure_cases(session, cases, targets, done)
+    except KeyboardInterrupt:
+        interrupted = True
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # A second Ctrl-C must not lose what is finished.
+
+    table = table_of(onnx.__version__, cases, measured)
+    try:
+        if table.columns:
+            update_folder(folder, table, settings.cache, say)
+    finally:
+        _show(table, as_json)
+    _report_gaps(measured)
+    if table.columns:
+        say(f"Full table: {folder / report.FILE}")
+    if interrupted:
+        say("Interrupted. The operators that were finished are saved; run it again to go on.")
+        return INTERRUPTED
+    return HostFault.exit_code if faulty or not table.columns or any(each.fault for each in measured) else 0
+
+
+def _targets(matrix: Matrix, selection: Selection) -> list[Planned]:
+    if selection.quantizers:
+        raise BadInput("--quantize-on has nothing to do: operator cases are not quantized. Leave it out.")
+    planned = plan(matrix, {"case": Scenario(model="-")}, selection, given=True)
+    # onnx2tf takes seconds for the smallest model, and so hours for the cases.
+    targets = [each for each in planned if each.tool != "onnx2tf" or selection.targets or selection.tools]
+    if not targets:
+        raise BadInput("this selection has no target. `trtmatrix list` shows the environments.")
+    return targets
+
+
+def _destination(matrix: Matrix, targets: Sequence[Planned], settings: Settings) -> Path:
+    """The matrix's own results take only its own environments, and only from within its checkout."""
+    home = matrix.document.path.resolve().parent
+    borrowed = matrix.document.path == places.bundled_matrix() and not Path.cwd().is_relative_to(home)
+    declared = all(each.target in matrix.targets.values() for each in targets)
+    own = declared and not borrowed and not settings.placement.base
+    return matrix.results if matrix.results and own else places.OWN_RESULTS
+
+
+def _runnable(session: Session, targets: Sequence[Planned]) -> tuple[list[Planned], bool]:
+    """Also whether one that should run could not be set up."""
+    runners, environments = session.context.runners, dict.fromkeys(each.target for each in targets)
+    for environment in environments:
+        runners.lock(environment)
+    runners.announce(environments)
+    closed = {each: opened for each in environments if isinstance(opened := runners.open(each), Outcome)}
+    for environment, outcome in closed.items():
+        say(f"{environment.name} {outcome.status}: {outcome.message}")
+    faulty = any(each.status == "error" for each in closed.values())
+    return [each for each in targets if each.target not in closed], faulty
+
+
+def _report_gaps(measured: Sequence[Measured]) -> None:
+    """Says why an operator, or a whole target, is not in the table."""
+    answered = {each.target for each in measured if each.result.decisive.verdict != "not-measured"}
+    gaps: dict[tuple[str, str], list[str]] = {}
+    for each in measured:
+        if each.fault or each.target not in answered:
+            reason = each.fault or each.result.decisive.message
+            gaps.setdefault((each.target.target.name, reason), []).append(each.case.operator)
+    for (environment, reason), operators in gaps.items():
+        cases = f"{counted(len(operators), 'case')} of {listed(operators, 3)}"
+        say(f"{environment} did not measure {cases}: {reason}")
+
+
+def _show(table: Table, as_json: bool) -> None:
+    if as_json:
+        summaries = list(map(asdict, table.summaries()))
+        print(json.dumps({"format": operator_table.FORMAT, "operators": summaries}), flush=True)
+    elif table.columns:
+        print(report.plain(table), flush=True)

@@ -1,0 +1,1 @@
+"""ONNX's own operator cases, and what each target makes of them."""

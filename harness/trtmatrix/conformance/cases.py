@@ -1,0 +1,160 @@
+"""The operator cases of the installed onnx package, as files in the cache."""
+
+import io
+import json
+import random
+import tempfile
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+from filelock import FileLock
+from numpy.typing import NDArray
+from onnx import numpy_helper
+
+from trtmatrix.conformance.stamps import schema_of
+from trtmatrix.errors import BadInput, unknown
+from trtmatrix.files import digest_of, file_digest
+from trtmatrix.knowledge.operators import plain_name
+from trtmatrix.matrix.load import matches
+from trtmatrix.matrix.plan import names_in
+
+_INDEX = "index.json"
+_OPTIONAL = onnx.defs.OpSchema.FormalParameterOption.Optional
+# Where the data is not the first input. A Loop starts with its trip count and its condition.
+_MAIN_INPUT = {"Loop": 2}
+
+
+@dataclass(frozen=True)
+class Case:
+    operator: str
+    name: str
+    folder: Path
+
+    @property
+    def model(self) -> Path:
+        """It also has an initializer for each input that may be made constant."""
+        return self.folder / f"{self.name}.onnx"
+
+    @property
+    def inputs(self) -> Path:
+        return self.folder / f"{self.name}.inputs.npz"
+
+    @property
+    def outputs(self) -> Path:
+        return self.folder / f"{self.name}.outputs.npz"
+
+
+def all_cases(cache: Path, say: Callable[[str], None]) -> list[Case]:
+    maker = digest_of([np.__version__, file_digest(Path(__file__))])[:12]
+    folder = cache / "cases" / f"onnx-{onnx.__version__}-{maker}"
+    for each in (folder.parent, cache / "guards"):
+        each.mkdir(parents=True, exist_ok=True)
+    with FileLock(cache / "guards" / "cases"):
+        if not folder.exists():
+            say(f"Generating the operator cases of onnx {onnx.__version__}")
+            with tempfile.TemporaryDirectory(dir=folder.parent) as temporary:
+                draft = Path(temporary, "draft")
+                draft.mkdir()
+                (draft / _INDEX).write_text(json.dumps(sorted(_write_cases(draft))))
+                draft.rename(folder)
+    return [Case(operator, name, folder) for operator, name in json.loads((folder / _INDEX).read_bytes())]
+
+
+def pick_cases(cases: Sequence[Case], patterns: Sequence[str]) -> list[Case]:
+    """Whole operators, by a glob or by their names as people write them."""
+    names = dict.fromkeys(case.operator for case in cases)
+    chosen: set[str] = set()
+    for pattern in names_in(patterns) or ["*"]:
+        found = {name for name in names if matches(name, [pattern])} or {
+            name for name in names if plain_name(name) == plain_name(pattern)
+        }
+        if not found:
+            raise BadInput(unknown("operator", pattern, names))
+        chosen |= found
+    return [case for case in cases if case.operator in chosen]
+
+
+def _write_cases(folder: Path) -> Iterator[tuple[str, str]]:
+    operators: dict[str, list[Any]] = {}
+    for made in _generated():
+        # An expanded case is the operator's definition in terms of others, and tests those.
+        if "_expanded" not in made.name and len(made.model.graph.node) == 1:
+            operators.setdefault(made.model.graph.node[0].op_type, []).append(made)
+    for operator, cases in operators.items():
+        # Each of LayerNormalization's asks for the outputs of training too, which TensorRT refuses.
+        lavish = all(_has_optional_outputs(made.model) for made in cases)
+        for made, alone in product(cases, (False, True) if lavish else (False,)):
+            case = Case(operator, made.name.removeprefix("test_") + "_first_output" * alone, folder)
+            model = onnx.ModelProto.FromString(made.model.SerializeToString())
+            if alone:
+                del model.graph.node[0].output[1:], model.graph.output[1:]
+            _write(case, model, *made.data_sets[0])
+            yield operator, case.name
+
+
+def _has_optional_outputs(model: onnx.ModelProto) -> bool:
+    node = model.graph.node[0]
+    optional = [each.option == _OPTIONAL for each in schema_of(model).outputs]
+    return not optional[0] and any(optional) and any(node.output[1:])
+
+
+def _write(case: Case, model: onnx.ModelProto, inputs: Sequence[Any], outputs: Sequence[Any]) -> None:
+    graph = model.graph
+    # Messages that quote these are then the same from case to case.
+    graph.name, graph.node[0].name = "case", "node"
+    given = dict(zip((each.name for each in graph.input), inputs, strict=False))
+    tensors = [each.name for each in graph.input if each.type.HasField("tensor_type")]
+    # With every input constant, a tool could compute the result beforehand and drop the node.
+    main = list(given)[_MAIN_INPUT.get(case.operator, 0) :][:1]
+    graph.initializer.extend(
+        numpy_helper.from_array(_array(given[name]), name) for name in tensors if name not in main
+    )
+    case.model.write_bytes(model.SerializeToString())
+    fed = {name: _array(value) if name in tensors else np.zeros(0) for name, value in given.items()}
+    case.inputs.write_bytes(_archive(fed))
+    case.outputs.write_bytes(_archive(dict(_expected(graph.output, outputs))))
+
+
+def _generated() -> list[Any]:
+    """The generators run as they are imported. onnx seeds numpy for each, but not at a module's top."""
+    np.random.seed(0)
+    random.seed(0)
+    with warnings.catch_warnings(), np.errstate(all="ignore"):
+        warnings.simplefilter("ignore")  # They divide by zero on purpose.
+        from onnx.backend.test.case.node import collect_testcases
+
+        return collect_testcases(None)
+
+
+def _expected(declared: Iterable[onnx.ValueInfoProto], values: Any) -> Iterator[tuple[str, NDArray[Any]]]:
+    """As the probe stores outputs: a sequence joined into one tensor, and nothing for an absence."""
+    for output, value in zip(declared, values, strict=False):
+        if isinstance(value, list) and not output.type.HasField("tensor_type"):
+            if value:
+                yield output.name, np.concatenate([_array(each).ravel() for each in value])
+        elif value is not None:
+            yield output.name, _array(value)
+
+
+def _array(value: Any) -> NDArray[Any]:
+    return numpy_helper.to_array(value) if isinstance(value, onnx.TensorProto) else np.asarray(value)
+
+
+def _archive(arrays: Mapping[str, NDArray[Any]]) -> bytes:
+    def plain(array: NDArray[Any]) -> NDArray[Any]:
+        if array.dtype.kind in "OS":
+            texts = [each.decode() if isinstance(each, bytes) else each for each in array.ravel()]
+            return np.array(texts, dtype=str).reshape(array.shape)
+        # An .npy cannot hold the types that ml_dtypes adds. The probe never feeds or reads those.
+        return array.astype(np.float32) if array.dtype.isbuiltin == 2 else array
+
+    content = io.BytesIO()
+    named: dict[str, Any] = {name: plain(array) for name, array in arrays.items()}
+    np.savez(content, **named)
+    return content.getvalue()

@@ -1,0 +1,76 @@
+"""The steps that take one case on one target to its result."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from trtmatrix.conformance.attempts import attempt_of
+from trtmatrix.conformance.cases import Case
+from trtmatrix.conformance.forms import Forms
+from trtmatrix.conformance.stamps import Stamp
+from trtmatrix.execution.measure import Context, measure
+from trtmatrix.execution.scheduler import Work
+from trtmatrix.execution.session import Session
+from trtmatrix.matrix.plan import Planned
+from trtmatrix.results.cell import Cell
+from trtmatrix.results.operator_table import OLDER_ONLY, PASSED, Attempt, Result
+
+_REFUSALS = ("refused", "unsupported", "opset-too-new")
+
+
+class Measured(NamedTuple):
+    case: Case
+    target: Planned
+    result: Result
+    cells: tuple[Cell, ...]
+    """Of every form that was tried."""
+    fault: str | None
+    """Our own or the host's, which leaves the result worth nothing."""
+
+
+def measure_cases(
+    session: Session, cases: Sequence[Case], targets: Sequence[Planned], done: Callable[[Measured], None]
+) -> None:
+    context = session.context
+    forms = (Forms(case, context.cache.folder) for case in cases)
+    session.drive((_contained(each, target, context) for each in forms for target in targets), done)
+
+
+def _contained(forms: Forms, target: Planned, context: Context) -> Work[Measured]:
+    """A fault in working out one case costs no other."""
+    cells: list[Cell] = []
+    try:
+        result = yield from _measure(forms, target, context, cells)
+        fault = next((cell.message for cell in cells if cell.status == "error"), None)
+    except Exception as error:
+        fault = f"trtmatrix could not finish {forms.case.name}: {type(error).__name__}: {error}"
+        result = Result(Attempt("not-measured", fault), Attempt("not-measured", fault))
+    return Measured(forms.case, target, result, tuple(cells), fault)
+
+
+def _measure(forms: Forms, target: Planned, context: Context, cells: list[Cell]) -> Work[Result]:
+    def attempt(constants: tuple[str, ...]) -> Work[Attempt]:
+        cells.append((yield from measure(target, forms.ready(constants), context)))
+        own = attempt_of(cells[-1])
+        stamp = forms.older if own.verdict in _REFUSALS and cells[-1].stage == "parse" else None
+        if stamp is None or (own.verdict == "refused" and not stamp.exact):
+            return own
+        cells.append((yield from measure(target, forms.ready(constants, stamp.opset), context)))
+        return _weighed(own, attempt_of(cells[-1]), stamp)
+
+    shipped = yield from attempt(())
+    constant = (yield from attempt(forms.secondary)) if forms.secondary else shipped
+    needed = forms.secondary if shipped.verdict in _REFUSALS and constant.verdict in PASSED else ()
+    for name in needed:
+        fewer = tuple(each for each in needed if each != name)
+        if fewer and (yield from attempt(fewer)).verdict in PASSED:
+            needed = fewer
+    return Result(shipped, constant, forms.roles(needed))
+
+
+def _weighed(own: Attempt, older: Attempt, stamp: Stamp) -> Attempt:
+    """A case was refused under its own opset, and then tried under an older one."""
+    if own.verdict != "opset-too-new":
+        remark = f"{OLDER_ONLY} {stamp.opset}, but not under the case's own: {own.message}"
+        return Attempt(older.verdict, remark) if older.verdict in PASSED else own
+    # Where the definition was reworded, the old one may rightly give another answer, or none.
+    return older if stamp.exact or older.verdict not in ("refused", "wrong") else own

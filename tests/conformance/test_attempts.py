@@ -1,0 +1,33 @@
+import pytest
+
+from trtmatrix.conformance.attempts import attempt_of
+from trtmatrix.results.cell import Cell, Key
+
+KEY = dict.fromkeys(Key._fields, "-")
+
+
+@pytest.mark.parametrize(
+    ("status", "stage", "message", "verdict"),
+    [
+        ("crash", "build", "killed by SIGSEGV", "crash"),
+        ("timeout", "build", "it took over 5 s", "not-measured"),
+        ("out-of-memory", "run", "bad_alloc", "not-measured"),
+        ("skipped", "build", "this release needs a GPU for this model", "not-measured"),
+        ("fail", "run", "Failed to construct locale with name:en_US.UTF-8:locale::facet", "not-measured"),
+        ("fail", "parse", "Op type Expm1 is not supported in TensorRT-RTX.", "unsupported"),
+        ("fail", "parse", "No importer registered for op: RoiAlign", "unsupported"),
+        ("fail", "parse", "ScatterND with reduction is not supported.", "refused"),
+        ("fail", "parse", "Unsupported model IR version: 14, max supported IR version: 10", "opset-too-new"),
+    ],
+)
+def test_only_the_tools_own_word_counts_against_it(status, stage, message, verdict):
+    assert attempt_of(Cell(**KEY, status=status, stage=stage, message=message)).verdict == verdict
+
+
+def test_a_message_keeps_the_first_error_and_no_place_in_the_tools_source():
+    message = (
+        "ITensor::getDimensions: Error Code 4: Shape Error (no axis In mask at /_src/shape.cpp:3554)"
+        " ITensor::getDimensions: Error Code 4: API Usage Error (Output shape can not be computed)"
+    )
+    attempt = attempt_of(Cell(**KEY, status="fail", stage="parse", message=message))
+    assert attempt.message == "Error Code 4: Shape Error (no axis)"
