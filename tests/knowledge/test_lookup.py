@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import trtmatrix
 from driving import ROOT
 from trtmatrix.errors import BadInput
-from trtmatrix.knowledge.lookup import measured
+from trtmatrix.knowledge.lookup import measured, operator_cases
 from trtmatrix.knowledge.lookup.ask import answer
 from trtmatrix.knowledge.lookup.query import KEYS, pairs_in, read_query
 from trtmatrix.knowledge.releases import releases
@@ -307,6 +307,7 @@ def results(monkeypatch):
         cell("jetpack-6.0", "tensorrt", "8.6.2", host={"l4t": "36.3.0", "capability": "8.7"}),
     ]
     monkeypatch.setattr(measured, "published", lambda: cells)
+    monkeypatch.setattr(operator_cases, "published", lambda name: None)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 
 from trtmatrix.knowledge.lookup.answer import Answer, Entry, Measurement, Nearby, Reason
-from trtmatrix.report.text import listed, printable, shortened
+from trtmatrix.report.text import counted, listed, printable, shortened
+from trtmatrix.results.operator_table import LABELS, Finding, Summary
 
 _HEADLINES = {
     "supported": "Compatible: nothing known stands in the way.",
@@ -39,6 +40,7 @@ _LABELS = {
     "built_with_tensorrt": "Built with TensorRT",
     "onnxruntime_builds": "ONNX Runtime, unofficial",
 }
+_MOST_FINDINGS = 4
 _ONE_A_LINE = ("limits", "stock_tensorrt", "known_to_fail", "image")
 _TOOLS = {
     "tensorrt": "TensorRT",
@@ -81,11 +83,11 @@ def _sections(answer: Answer) -> Iterator[str]:
     elif answer.reasons:
         yield "\n".join(wrapped(each.text) for each in answer.reasons)
     yield from map(_entry, facts)
-    for tool in dict.fromkeys(each.tool for each in answer.measured):
-        found = [each for each in answer.measured if each.tool == tool]
-        yield "\n".join(
-            [f"Measured on {_TOOLS.get(tool, tool)}", *_measured(found, "scenario" in answer.query)]
-        )
+    tools = [each.tool for each in answer.operator_cases] + [each.tool for each in answer.measured]
+    for tool in dict.fromkeys(tools):
+        cases = _cases([each for each in answer.operator_cases if each.tool == tool])
+        cells = _measured([each for each in answer.measured if each.tool == tool], "scenario" in answer.query)
+        yield "\n".join([f"Measured on {_TOOLS.get(tool, tool)}", *cases, *cells])
     cited = [*(each.sources for each in answer.reasons), *(each.sources for each in facts)]
     if sources := dict.fromkeys(source for each in cited for source in each):
         yield "\n  ".join(["Sources", *sources])
@@ -108,6 +110,25 @@ def _entry(entry: Entry) -> str:
         for number, row in enumerate(rows):
             lines.append(wrapped(row, f"  {'' if number else labels[key]:<{width}}  "))
     return "\n".join(lines)
+
+
+def _cases(found: Sequence[Summary]) -> Iterator[str]:
+    """Environments that did the same share their lines."""
+    alike: dict[tuple[str, str, tuple[Finding, ...]], list[str]] = {}
+    for each in found:
+        share = f"{each.passed} of ONNX's {counted(each.cases, 'case')} passed"
+        share += f", with constant {', '.join(each.needs)}" if each.needs else ""
+        remarks = tuple(one for one in each.findings if one.message or one.verdict == "opset-too-new")
+        alike.setdefault((LABELS[each.verdict], share, remarks), []).append(each.column)
+    for (label, share, remarks), columns in alike.items():
+        yield wrapped(f"{', '.join(columns)}: {share}", f"  {label:<16}  ")
+        for verdict, message, cases in (
+            (one.verdict, one.message, one.cases) for one in remarks[:_MOST_FINDINGS]
+        ):
+            said = f": {message}" if message else ""
+            yield wrapped(f"{LABELS[verdict]} ({listed(cases, 2)}){said}", " " * 20 + "- ")
+        if rest := sum(len(one.cases) for one in remarks[_MOST_FINDINGS:]):
+            yield wrapped(f"--json has {counted(rest, 'more case')}", " " * 20 + "- ")
 
 
 def _measured(found: Sequence[Measurement], one_scenario: bool) -> Iterator[str]:

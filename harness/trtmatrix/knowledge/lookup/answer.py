@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from trtmatrix.results.operator_table import Summary
+
 # Keys with their values: a question, or a stack that answers one.
 Stack = Mapping[str, str]
 
@@ -64,6 +66,7 @@ class Answer:
     nearest: tuple[Nearby, ...]
     facts: tuple[Entry, ...]
     measured: tuple[Measurement, ...]
+    operator_cases: tuple[Summary, ...] = ()
 
 
 def worst(reasons: Iterable[Reason]) -> Status:

@@ -34,11 +34,14 @@ def measurements(cells: Sequence[Cell], asked: Stack) -> tuple[Measurement, ...]
             date=cell.get("date"),
         )
         for cell in cells
-        if cell["status"] not in UNMEASURED and _of_subject(cell, asked) and _on_stack(cell, asked)
+        if cell["status"] not in UNMEASURED and _of_subject(cell, asked) and on_stack(cell, asked)
     )
 
 
-def measured_reasons(cells: Sequence[Cell], found: Sequence[Measurement], asked: Stack) -> Iterator[Reason]:
+def measured_reasons(
+    cells: Sequence[Cell], found: Sequence[Measurement], asked: Stack, *, answered: bool
+) -> Iterator[Reason]:
+    """`answered` says that the operator table has answered for ONNX Runtime."""
     if scenario := asked.get("scenario"):
         names = dict.fromkeys(cell["scenario"] for cell in cells)
         if scenario not in names:
@@ -48,16 +51,17 @@ def measured_reasons(cells: Sequence[Cell], found: Sequence[Measurement], asked:
     elif "onnxruntime" in asked:
         ran = [each for each in found if each.tool == "onnxruntime"]
         status: Status = "supported" if {each.status for each in ran} == {"pass"} else "unknown"
-        yield _tally(status, ("op", "onnxruntime"), f"{asked['op']} on ONNX Runtime", ran)
+        if ran or not answered:
+            yield _tally(status, ("op", "onnxruntime"), f"{asked['op']} on ONNX Runtime", ran)
 
 
 def _of_scenario(found: Sequence[Measurement], asked: Stack) -> Reason:
     statuses = {each.status for each in found}
     status: Status = "unknown"
     # With two tools asked for, a pass on one is no answer.
-    if statuses == {"pass"} and _tools(asked) <= {each.tool for each in found}:
+    if statuses == {"pass"} and tools_asked(asked) <= {each.tool for each in found}:
         status = "supported"
-    elif statuses and statuses <= {"fail", "crash"} and _tools(asked):
+    elif statuses and statuses <= {"fail", "crash"} and tools_asked(asked):
         status = "known-to-fail"
     compared = ("device", "jetpack", "l4t", "tensorrt", "onnxruntime", "modelopt", "python")
     keys = ("scenario", *(key for key in compared if key in asked))
@@ -91,13 +95,13 @@ def _of_subject(cell: Cell, asked: Stack) -> bool:
     return asked["op"].casefold() in map(str.casefold, blamed)
 
 
-def _tools(asked: Stack) -> set[str]:
+def tools_asked(asked: Stack) -> set[str]:
     tools = {tool for tool in ("tensorrt", "onnxruntime") if tool in asked}
     return tools or ({"tensorrt"} if on_jetson(asked) else set())
 
 
-def _on_stack(cell: Cell, asked: Stack) -> bool:
-    tools, host = _tools(asked), cell.get("host") or {}
+def on_stack(cell: Cell, asked: Stack) -> bool:
+    tools, host = tools_asked(asked), cell.get("host") or {}
     if tools and cell["tool"] not in tools:
         return False
     versions = dict(cell.get("versions") or {})
