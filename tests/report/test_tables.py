@@ -3,6 +3,7 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 
 from making import cell
+from trtmatrix.knowledge.predict.prediction import Prediction
 from trtmatrix.report import markdown, terminal
 from trtmatrix.report.findings import findings_of
 from trtmatrix.report.grid import lay_out
@@ -72,3 +73,17 @@ def test_users_text_stays_text():
     html = MarkdownIt("commonmark").enable("table").render(markdown.render(cells))
     assert "<td>a|b &lt;img src=x&gt; [c](d) `e` *f* _g_ &amp;amp;" in html
     assert not any(tag in html for tag in ("<img", "<em>", 'href="d"', "<h1>h"))
+
+
+def test_predictions_get_a_table_for_each_family_and_tool():
+    documented = Prediction(environment="e", tool="tensorrt", version="10.3", verdict="risky", findings=())
+    cells = [
+        cell(scenario, environment, "skipped", None, tool="tensorrt", documented=documented, message="no GPU")
+        for scenario, environment in (("a", "jetpack-6.2"), ("a", "x86-trt-10.3"), ("b", "x86-trt-10.3"))
+    ]
+    assert [
+        line for line in markdown.render(cells).splitlines() if line.startswith(("| Sc", "| a", "| b"))
+    ] == [
+        *("| Scenario | jetpack 6.2 |", "| a | *risky* |"),
+        *("| Scenario | x86-trt 10.3 |", "| a | *risky* |", "| b | *risky* |"),
+    ]

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from urllib.parse import quote
 
 from trtmatrix.report import documented
 from trtmatrix.report.findings import Finding, advice, findings_of, label, notes_of
-from trtmatrix.report.grid import Grid, absences, lay_out, legend, tally
+from trtmatrix.report.grid import Column, Grid, absences, lay_out, legend, tally
 from trtmatrix.report.text import listed, printable
 from trtmatrix.results.cell import Cause, Cell, Identity
 
@@ -42,7 +43,8 @@ def render(cells: Sequence[Cell]) -> str:
             "",
             "No tool ran for these cells. `trtmatrix check` gives the reasons and sources.",
         ]
-        lines += ["", *_table(predicted, _predicted)]
+        for part in _parts(predicted):
+            lines += ["", *_table(part, _predicted)]
     lines += ["", "## Findings"] if findings else []
     for finding in findings:
         lines += _finding(finding)
@@ -64,6 +66,16 @@ def _measured(numbers: dict[Identity, int], cell: Cell) -> str:
 def _predicted(cell: Cell) -> str:
     assert cell.documented
     return f"*{cell.documented.verdict.replace('no-known-obstacle', 'none known')}*"
+
+
+def _parts(grid: Grid) -> Iterator[Grid]:
+    """A table for each family, tool and provider, without the rows that it has no cell in."""
+    groups: dict[tuple[str, str, str | None], list[Column]] = {}
+    for column in grid.columns:
+        groups.setdefault((column.family, column.tool, column.provider), []).append(column)
+    for columns in groups.values():
+        rows = [row for row in grid.rows if any((row, column) in grid.cells for column in columns)]
+        yield replace(grid, rows=rows, columns=columns)
 
 
 def _table(grid: Grid, entry: Callable[[Cell], str]) -> Iterator[str]:
