@@ -201,6 +201,20 @@ def test_the_state_is_in_the_address_and_in_the_history(visit, site_of):
     assert (tab.url, tab.input_value("#search")) == (index.as_uri(), "")
 
 
+def test_a_filter_keeps_the_releases_between_its_matches(visit, published):
+    tab = visit(published / "index.html", "#q=shared-qkv&status=crash")
+    assert texts(tab, "tbody td b") == ["↯crash", "◆built", "◆built", "↯crash"]
+    assert tab.locator("td.faded").count() == 2
+
+
+def test_a_failed_quantizer_is_not_shown_as_measured_on_the_board(visit, site_of):
+    failed = cell("net", "jetpack-6.2", "fail", "quantize", quantizer="modelopt-0.33", host=HOST)
+    tab = visit(site_of([failed]))
+    tab.click("#grid td .bad")
+    expect(tab.locator("#panel .verdict")).to_contain_text("never reached this target")
+    assert "Measured on modelopt-0.33" in texts(tab, "#panel h3")
+
+
 def test_an_address_that_leads_nowhere_says_so(visit, site_of):
     tab = visit(site_of([cell()]), "#scenario=gone&on=%&status=__proto__&platform=moon")
     expect(tab.locator("#panel-title")).to_have_text("Not here")

@@ -70,7 +70,11 @@ const sources = (list) =>
   );
 
 function command(text) {
-  const code = h("code", text);
+  // A line breaks between the words of a command, not at their hyphens.
+  const code = h(
+    "code",
+    text.split(/(\s+)/).map((piece, index) => (index % 2 ? piece : h("span", piece))),
+  );
   const button = h("button", { type: "button", ariaLive: "polite" }, "Copy");
   button.onclick = async () => {
     try {

@@ -157,8 +157,11 @@ function makeGrid(corner, draw, open) {
     select(row, column) {
       const [y, x] = [rows.indexOf(row), column ? columns.indexOf(column) : cursor.x];
       selected = y >= 0 && x >= 0 ? { y, x } : null;
-      if (selected) move(y, x);
-      else point();
+      if (!selected) return point();
+      // A cell that a link leads to comes to the middle, with its neighbours around it.
+      const top = scroller.scrollTop / rowHeight();
+      if (y < top - 1 || y > top + pageRows() + 1) scroller.scrollTop = (y - pageRows() / 2) * rowHeight();
+      move(y, x);
     },
   };
 }

@@ -128,7 +128,7 @@ browse({
       terms(Object.entries(verdicts).map(([name, { meaning }]) => [mark(LOOKS[name]), meaning])),
       h(
         "p",
-        "The figures count the cases that the tool took, with constants if need be. A TensorRT-RTX result says nothing about classic TensorRT or a Jetson.",
+        "The figures count the cases that the tool took, with constants if need be. A case that is too new for the tool counts neither for the operator nor against it. A TensorRT-RTX result says nothing about classic TensorRT or a Jetson.",
       ),
     ),
     section(
@@ -167,7 +167,11 @@ browse({
     const content = column.draw
       ? column.draw(row)
       : row.measured[column.index] && supportMark(row.measured[column.index]);
-    return h("td", content || h("span.unseen", column.draw ? "nothing documented" : "no cases"));
+    return h(
+      "td",
+      content ||
+        (column.draw ? h("span.unseen", "nothing documented") : h("span.mark.none", h("small", "no cases"))),
+    );
   },
   opening: ["op", "on"],
   locate: (row, column) => ({ op: row.name, on: row.measured.length > 0 && column?.id }),

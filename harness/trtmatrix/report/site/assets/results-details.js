@@ -170,11 +170,14 @@ function originSections(cell) {
     ["Substitutions", each.substitutions.join("; ")],
   ];
   const measured = !["skipped", "error"].includes(cell.status);
+  // After a failed `quantize` the host is the quantizer's, and the target did nothing.
+  const unreached = cell.stage === "quantize";
+  const title = measured ? "Measured on" : "Environment";
   return [
     section(
-      measured ? "Measured on" : "Environment",
+      unreached ? `${title} ${cell.row.quantizer}` : title,
       terms([
-        ...used(cell),
+        ...used((unreached && preparer) || cell),
         ["Image", cell.image],
         ["Host", host && joined([host.os, host.machine, host.cpu, host.l4t && `L4T ${host.l4t}`], ", ")],
         [
@@ -199,6 +202,7 @@ function originSections(cell) {
       ]),
     ),
     preparer &&
+      !unreached &&
       section(
         `${cell.row.quantizer ? "Quantized" : "Converted"} by ${preparer.environment}`,
         terms(used(preparer)),

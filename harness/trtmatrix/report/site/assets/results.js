@@ -134,9 +134,12 @@ function filter(state, words) {
     keptColumns.add(column);
     count += 1;
   }
+  // A tool's other releases stay, faded, unless the search names a column: a gap would read as a range.
+  const groups = new Set([...keptColumns].map((column) => column.groups.join()));
+  const named = words.some((word) => columns.some((column) => column.text.includes(word)));
   return {
     rows: ordered.filter((row) => keptRows.has(row)),
-    columns: columns.filter((column) => keptColumns.has(column)),
+    columns: columns.filter((column) => (named ? keptColumns.has(column) : groups.has(column.groups.join()))),
     count:
       count === cells.length
         ? counted(count, "cell")
@@ -176,7 +179,7 @@ browse({
   corner: rows.some((row) => row.quantizer)
     ? ["Scenario", h("small", "and the ModelOpt that quantized it")]
     : "Scenario",
-  hint: "Search names and messages",
+  hint: "Search names, messages",
   summary: summary(),
   key: [
     section(
