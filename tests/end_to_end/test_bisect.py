@@ -105,6 +105,11 @@ def test_a_skip_is_no_verdict(trtmatrix):
         (["--tool=onnxruntime", "--on=ort-*", "--from=1.30"], 2, "only 1.32.0"),
         (["--tool=onnxruntime", "--provider=cuda"], 2, "x86-trt-*"),
         (["--tool=modelopt", "--quantize-on=modelopt-*", "--on=ort-*"], 2, "Choose with --on"),
+        (
+            ["--tool=modelopt", "--quantize-on=modelopt-*", "--on=jetpack-6.2", "--tool=tensorrt"],
+            3,
+            "cannot run",
+        ),
         (["--tool=tensorrt"], 3, "0 of its 14 can run here"),
     ],
 )

@@ -11,7 +11,8 @@ from trtmatrix.cli.subject import Subject, only_cell, read_subject
 from trtmatrix.errors import INTERRUPTED, BadInput, HostFault
 from trtmatrix.execution.runner import Obstacle
 from trtmatrix.execution.runners import open_runners
-from trtmatrix.execution.session import Settings, open_session
+from trtmatrix.execution.session import Session, Settings, open_session
+from trtmatrix.execution.step import Outcome
 from trtmatrix.matrix.load import Declared, Matrix, find_matrix
 from trtmatrix.matrix.plan import Planned, Selection, pick
 from trtmatrix.report import bisection
@@ -45,15 +46,12 @@ def carry_out(order: Order, settings: Settings) -> int:
     releases = published(tool, matrix, settings.cache, say) if named is None else declared(named, tool)
     candidates = in_span(releases, span, tool)
     cell = _cell(tool, matrix, subject, selection, candidates[-1])
-    fixed = cell.target if tool == "modelopt" else cell.quantizer
-    if fixed and (reason := _obstacles([fixed], settings).get(fixed)):
-        raise HostFault(f"{fixed.name} cannot run here, so no release would get a verdict: {reason}")
-
-    say(bisection.opening(tool, candidates, from_index=named is None))
-    search = Search(tool, candidates, cell, subject.ready)
+    search = Search(tool, candidates, cell, subject.ready, local=settings.cluster is None)
     interrupted = False
     try:
         with open_session(matrix, {each.planned.target for each in search.trials}, settings, say) as session:
+            _check_can_run(cell.target if tool == "modelopt" else cell.quantizer, session)
+            say(bisection.opening(tool, candidates, from_index=named is None))
             probes = len(candidates) if order.probes is None else order.probes
             search.run(
                 session, probes, lambda trial: say(f"{tool} {trial.version}: {bisection.state(trial)}")
@@ -70,6 +68,12 @@ def carry_out(order: Order, settings: Settings) -> int:
         say("Interrupted. Run it again to go on: what was measured is in the cache.")
         return INTERRUPTED
     return 0 if sum(bool(each.cell) for each in trials) > 1 else HostFault.exit_code
+
+
+def _check_can_run(fixed: Declared | None, session: Session) -> None:
+    """Otherwise release after release would be installed, only to be passed over."""
+    if fixed and isinstance(refusal := session.context.runners.open(fixed), Outcome):
+        raise HostFault(f"{fixed.name} cannot run, so no release would get a verdict: {refusal.message}")
 
 
 def _tool(selection: Selection) -> Tool:
@@ -101,6 +105,8 @@ def _named_environments(
 
 
 def _tensorrt_environments(matrix: Matrix, settings: Settings) -> list[Declared]:
+    if settings.cluster:  # To ask a worker whether it can run an environment is to have it pull the image.
+        raise BadInput('on a cluster, name the environments to go over, as in --on "x86-trt-*".')
     having = [each for each in matrix.targets.values() if "tensorrt" in each.spec.tools]
     obstacles = _obstacles(having, settings)
     able = [each for each in having if each not in obstacles]

@@ -46,8 +46,11 @@ def changes_in(trials: Sequence[Trial]) -> list[Change]:
 class Search:
     """`trials` is up to date at every moment, so that an interruption loses nothing."""
 
-    def __init__(self, tool: Tool, candidates: Sequence[Candidate], cell: Planned, ready: Ready) -> None:
-        """`cell` is the one to measure, but for the environment of the tool."""
+    def __init__(
+        self, tool: Tool, candidates: Sequence[Candidate], cell: Planned, ready: Ready, *, local: bool
+    ) -> None:
+        """`cell` is the one to measure, but for the environment of the tool. `local`: on no cluster."""
+        self._local = local
         self._tool, self._candidates, self._ready = tool, candidates, ready
         self.trials = [
             Trial(
@@ -101,7 +104,7 @@ class Search:
         if environment.lock_file or environment.interpreter:
             return None  # What is wrong with the matrix's own entry is the user's to mend.
         free = shutil.disk_usage(session.context.cache.folder).free
-        if not candidate.installed and free < 2 * disk_needed(self._tool, candidate.version):
+        if self._local and not candidate.installed and free < 2 * disk_needed(self._tool, candidate.version):
             return "there is too little free disk to install it. `trtmatrix clean --cache` frees some"
         try:
             session.context.runners.lock(environment)
