@@ -1,6 +1,9 @@
+import os
+
 import pytest
 
 from trtmatrix.errors import BadInput
+from trtmatrix.models.read import read_model
 from trtmatrix.models.sources import locate, name_models
 
 
@@ -22,3 +25,11 @@ def test_a_misspelt_file_gets_a_suggestion(tmp_path):
 def test_a_malformed_source_is_refused(tmp_path, source):
     with pytest.raises(BadInput):
         locate(source, tmp_path, print)
+
+
+def test_a_second_use_of_a_built_in_model_does_not_disturb_the_first(tmp_path):
+    path = locate("builtin:nonzero", tmp_path, print)
+    os.utime(path, (0, 0))
+    model = read_model(path, tmp_path)
+    locate("builtin:nonzero", tmp_path, print)
+    assert not model.changed()

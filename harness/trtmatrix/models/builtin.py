@@ -6,7 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from trtmatrix.errors import BadInput, unknown
-from trtmatrix.files import mark_used, write_atomically
+from trtmatrix.files import write_atomically
 from trtmatrix.matrix.load import BUILTIN
 
 
@@ -49,5 +49,4 @@ def _stored(name: str, suffix: str, content: bytes, cache: Path) -> Path:
     path = cache / "builtin" / f"{name}-{sha256(content).hexdigest()[:16]}{suffix}"
     if not path.exists() or path.read_bytes() != content:
         write_atomically(path, content)
-    mark_used(path)
     return path
