@@ -107,9 +107,10 @@ def standard_name(operator: str | None) -> str | None:
 
 @cache
 def _standard() -> dict[str, str]:
-    import onnx.defs
+    from trtmatrix.models.proto import alone
 
-    return {schema.name.lower(): schema.name for schema in onnx.defs.get_all_schemas()}
+    schemas = alone("onnx_cpp2py_export").defs.get_all_schemas()
+    return {schema.name.lower(): schema.name for schema in schemas}
 
 
 def versions_in(text: str) -> dict[str, str]:
