@@ -45,6 +45,10 @@ def only_cell(matrix: Matrix, subject: Subject, selection: Selection) -> Planned
     planned = plan(matrix, {subject.name: subject.ready.scenario}, selection, given=True)
     if not planned:
         raise BadInput("that target has no such tool, or the matrix excludes it. See `trtmatrix list`.")
+    # An image has ONNX Runtime too, but is named for its TensorRT.
+    if not selection.tools and len({each.target for each in planned}) == 1:
+        meant = "onnxruntime" if selection.providers else "tensorrt"
+        planned = [each for each in planned if each.tool == meant] or planned
     for flag, field in _CHOICES.items():
         if len(values := dict.fromkeys(str(getattr(each.key, field)) for each in planned)) > 1:
             raise BadInput(f"this works on one cell. Choose with {flag}: {listed(values, 8)}.")
