@@ -3,31 +3,31 @@
 import os
 import tempfile
 from dataclasses import dataclass, field, replace
-from importlib import import_module
 from pathlib import Path
 from threading import Thread
-from typing import TYPE_CHECKING
 
 from trtmatrix.cli.overrides import Overrides, repeat_command
 from trtmatrix.cli.subject import only_cell, read_subject
 from trtmatrix.errors import INTERRUPTED, BadInput, HostFault
 from trtmatrix.execution.session import Session, Settings, open_session
 from trtmatrix.files import write_atomically
+from trtmatrix.knowledge.explain import explain
 from trtmatrix.matrix.load import find_matrix
 from trtmatrix.matrix.plan import Planned, Selection
 from trtmatrix.matrix.schema import Scenario
 from trtmatrix.models.prepare import Ready
+from trtmatrix.probe.graphs import all_nodes
 from trtmatrix.report.progress import progress, say
 from trtmatrix.report.reduction import Reduction, bug_report, is_report_of, print_reduction
 from trtmatrix.report.text import counted
 from trtmatrix.results.cell import Cell
 from trtmatrix.triage.reduce.case import Case, Files, files_of, scenario_of, written
 from trtmatrix.triage.reduce.rounds import Rounds, planned_for
+from trtmatrix.triage.reduce.sameness import fails_alike, holders_in, names_in
+from trtmatrix.triage.reduce.shrinking import Failing, Shrinker
+from trtmatrix.triage.reduce.start import starting_point
 from trtmatrix.triage.trials import made_ready, tried
 from trtmatrix.triage.writing import check_destination
-
-if TYPE_CHECKING:
-    from trtmatrix.triage.reduce.shrinking import Failing
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Order:
 class _Search:
     """How far it has got, which outlives an interruption."""
 
-    found: list["Failing"] = field(default_factory=list)
+    found: list[Failing] = field(default_factory=list)
     """The start, then each smaller case."""
     candidates: int = 0
     notes: list[str] = field(default_factory=list)
@@ -62,8 +62,8 @@ def carry_out(order: Order, settings: Settings) -> int:
     search = _Search()
     try:
         with open_session(matrix, [planned.target], settings, say) as session:
-            # Importing onnx takes about as long as the first measurement, which only waits.
-            loading = Thread(target=import_module, args=["trtmatrix.triage.reduce.start"], daemon=True)
+            # The catalogue of causes loads while the first measurement only waits.
+            loading = Thread(target=explain, args=["ERROR"], daemon=True)
             loading.start()
             (cell,) = tried(session, [(planned, subject.ready)])
             loading.join()
@@ -91,13 +91,10 @@ def _reduced(
     cell: Cell,
     search: _Search,
 ) -> Reduction:
-    from trtmatrix.triage.reduce.shrinking import Shrinker
-    from trtmatrix.triage.reduce.start import starting_point
-
     if not cell.failed:
         return Reduction(outcome="passes" if cell.measured else "not-measured", original=cell)
 
-    def improved(smaller: "Failing") -> None:
+    def improved(smaller: Failing) -> None:
         search.found.append(smaller)
         say(f"It still fails with {counted(smaller.case.size, 'node')}.")
 
@@ -133,8 +130,6 @@ def _delivered(
     order: Order, settings: Settings, session: Session, planned: Planned, original: Cell, search: _Search
 ) -> Reduction:
     """Files take their places only once they have failed, as they are, in the same way."""
-    from trtmatrix.triage.reduce.sameness import fails_alike, holders_in, names_in
-
     start, best = search.found[0], search.found[-1]
     result = Reduction(
         outcome="reduced" if best is not start else "not-reduced",
@@ -178,7 +173,7 @@ def _delivered(
 
 def _shareable(case: Case) -> list[Case]:
     """The one that gives away least comes first."""
-    from trtmatrix.triage.reduce.disguise import disguised
+    from trtmatrix.triage.reduce.disguise import disguised  # It imports all of onnx.
 
     bare, spared = (disguised(case, keep_settings=each) for each in (False, True))
     return [bare] if bare.model == spared.model else [bare, spared]
@@ -187,8 +182,6 @@ def _shareable(case: Case) -> list[Case]:
 def _with_files(
     result: Reduction, case: Case, cell: Cell, files: Files, present: list[Path], random_weights: bool
 ) -> Reduction:
-    from trtmatrix.probe.graphs import all_nodes
-
     return result.model_copy(
         update={
             "reduced": cell,

@@ -6,7 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 from making import save
-from trtmatrix.cli.app import app
+from trtmatrix.cli.app import app_for
 
 
 class Reduced(NamedTuple):
@@ -34,7 +34,7 @@ def invoke(shared, tmp_path, monkeypatch):
     monkeypatch.setenv("TRTMATRIX_CACHE", str(shared.cache))
 
     def call(*arguments, code=0):
-        result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+        result = CliRunner().invoke(app_for(arguments[:1]), list(map(str, arguments)), catch_exceptions=False)
         assert result.exit_code == code, result.output
         return result
 

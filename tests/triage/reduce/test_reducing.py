@@ -321,9 +321,7 @@ def test_a_failure_that_random_weights_lose_writes_nothing(reduce):
 def test_exit_codes_where_there_is_nothing_to_cut(reduce, invoke):
     assert reduce(adder(), code=1).told["outcome"] == "passes"
     assert reduce("topk-k-3841", code=1).told["outcome"] == "not-reduced"
-    said = invoke(
-        "reduce", "private-net.onnx", "--on=jetpack-6.2", "--tool=tensorrt", "-o", "out/small.onnx", code=3
-    ).stdout
+    said = invoke("reduce", "private-net.onnx", "--on=jetpack-6.2", "-o", "out/small.onnx", code=3).stdout
     assert "jetpack-6.2 skipped: " in said
     assert not Path("out").exists()
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from trtmatrix.models.proto import pb
 from trtmatrix.probe.graphs import nested
+from trtmatrix.triage.reduce.protos import tensor_value
 from trtmatrix.triage.reduce.wiring import reads_of
 
 
@@ -36,10 +37,9 @@ def assembled(
     graph.sparse_initializer.extend(each for each in old.sparse_initializer if each.values.name in read)
     graph.value_info.extend(each for each in old.value_info if each.name in made and each.name not in given)
     if source.ir_version < 4:  # Until then, an initializer had to be an input too.
-        for tensor in filter(lambda each: each.name in read, constants):
-            kind = graph.input.add(name=tensor.name).type.tensor_type
-            kind.elem_type = tensor.data_type
-            kind.shape.dim.extend(pb.TensorShapeProto.Dimension(dim_value=dim) for dim in tensor.dims)
+        graph.input.extend(
+            tensor_value(each.name, each.data_type, each.dims) for each in constants if each.name in read
+        )
     return model
 
 

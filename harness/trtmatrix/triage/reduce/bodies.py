@@ -17,10 +17,6 @@ from trtmatrix.triage.reduce.inference import dims_of, fixed_dims
 from trtmatrix.triage.reduce.wiring import Kind, defined_in, reads_of, stored_in
 
 
-def has_bodies(model: onnx.ModelProto) -> bool:
-    return bool(model.functions) or any(body for node in model.graph.node for body in subgraphs(node))
-
-
 def opened(cutter: Cutter) -> Iterator[Case]:
     """With functions inlined, and with a branch or a loop's first turn in place of its node."""
     case, wiring = cutter.case, cutter.wiring

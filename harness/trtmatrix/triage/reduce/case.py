@@ -140,7 +140,9 @@ def _write_arrays(arrays: Arrays, path: Path) -> None:
     with zipfile.ZipFile(path, "w") as archive:
         for name, array in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
-                npy.write_array(file, np.asarray(array), allow_pickle=False)
+                npy.write_array(
+                    file, np.asarray(array, str if array.dtype == object else None), allow_pickle=False
+                )
 
 
 def extent(tensor: pb.TensorProto, folder: Path) -> tuple[Path, int, int]:

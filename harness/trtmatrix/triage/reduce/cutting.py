@@ -10,13 +10,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
-import onnx
-from onnx import TensorProto, helper, numpy_helper
 
 from trtmatrix.models.profile import Range
+from trtmatrix.models.proto import pb
+from trtmatrix.results.accuracy import Array
 from trtmatrix.triage.reduce.assembly import assembled
 from trtmatrix.triage.reduce.case import Case, can_be_given_shapes
 from trtmatrix.triage.reduce.inference import dims_of, fixed_dims
+from trtmatrix.triage.reduce.protos import stored, tensor_value
 from trtmatrix.triage.reduce.rounds import Rounds
 from trtmatrix.triage.reduce.structure import read_by_plugins, structural
 from trtmatrix.triage.reduce.tensors import Tensors
@@ -87,13 +88,13 @@ class Cutter:
             else None,
         )
 
-    def output(self, name: str) -> onnx.ValueInfoProto:
+    def output(self, name: str) -> pb.ValueInfoProto:
         """ONNX wants a type and a rank. Past a plugin they may be unknown; tools then take their own."""
         wiring, tensors = self.wiring, self.tensors
         if name in wiring.outputs:
             return wiring.outputs[name]
         if name in tensors.types and not tensors.element(name):
-            return onnx.ValueInfoProto(name=name, type=tensors.types[name])
+            return pb.ValueInfoProto(name=name, type=tensors.types[name])
         element, dims, like = tensors.element(name), self._dims(name, frozen=False), name
         for _ in wiring.nodes:
             if (element and dims is not None) or like not in wiring.maker:
@@ -101,7 +102,7 @@ class Cutter:
             like = next(iter(wiring.reads[wiring.maker[like]]), "")
             element, own = element or tensors.element(like), self._dims(like, frozen=False)
             dims = [None] * len(own) if dims is None and own is not None else dims
-        return helper.make_tensor_value_info(name, element or TensorProto.FLOAT, dims or [])
+        return tensor_value(name, element or pb.TensorProto.FLOAT, dims or [])
 
     def _entering(self, nodes: Iterable[int]) -> list[str]:
         """The tensors that they read from any node."""
@@ -135,7 +136,7 @@ class Cutter:
     def _may_be_shape(self, name: str) -> bool:
         shapes = self.tensors.shapes(name) if name in self._meaningful else None
         short = shapes is not None and len(shapes.opt) <= 1 and math.prod(shapes.opt) <= _SHAPE_TENSOR_SIZE
-        return short and self.tensors.element(name) in (TensorProto.INT32, TensorProto.INT64)
+        return short and self.tensors.element(name) in (pb.TensorProto.INT32, pb.TensorProto.INT64)
 
     def _is_told(self, name: str) -> bool:
         """Whether enough is known of it to do without its maker."""
@@ -165,12 +166,12 @@ class Cutter:
             for dim, low, middle, high in zip(dims, *shapes, strict=True)
         ]
 
-    def _input(self, name: str, frozen: bool) -> onnx.ValueInfoProto:
+    def _input(self, name: str, frozen: bool) -> pb.ValueInfoProto:
         if not self.tensors.element(name):
             return self.wiring.inputs[name]
-        return helper.make_tensor_value_info(name, self.tensors.element(name), self._dims(name, frozen))
+        return tensor_value(name, self.tensors.element(name), self._dims(name, frozen))
 
-    def _range(self, value: onnx.ValueInfoProto, frozen: bool) -> Range | None:
+    def _range(self, value: pb.ValueInfoProto, frozen: bool) -> Range | None:
         name, own = value.name, self.wiring.inputs.get(value.name)
         if fixed_dims(value.type) is None:
             return self.case.ranges.get(name) if own else self.tensors.shapes(name)
@@ -181,22 +182,24 @@ class Cutter:
             return Range(*[tuple(map(int, self.tensors.values[name].ravel()))] * 3)
         return None
 
-    def _literal(self, name: str) -> TensorProto | None:
+    def _literal(self, name: str) -> pb.TensorProto | None:
         """What a Constant node holds."""
         node = self.wiring.nodes[self.wiring.maker[name]]
         if node.op_type != "Constant" or len(node.attribute) != 1:
             return None
         (attribute,) = node.attribute
-        if attribute.name == "value":
-            return attribute.t
-        dtype = {"value_int": np.int64, "value_float": np.float32}.get(attribute.name.removesuffix("s"))
-        return dtype and numpy_helper.from_array(np.array(helper.get_attribute_value(attribute), dtype))
+        numbers: dict[str, Array] = {
+            "value_int": np.array(attribute.i, np.int64),
+            "value_ints": np.array(attribute.ints, np.int64),
+            "value_float": np.array(attribute.f, np.float32),
+            "value_floats": np.array(attribute.floats, np.float32),
+        }
+        if attribute.name in numbers:
+            return stored(numbers[attribute.name])
+        return attribute.t if attribute.name == "value" else None
 
-    def _constant(self, name: str) -> TensorProto:
-        tensor, literal = TensorProto(), self._literal(name)
-        if literal is None:
-            value = self.tensors.values[name]
-            literal = numpy_helper.from_array(value.astype(object) if value.dtype.kind == "U" else value)
-        tensor.CopyFrom(literal)
+    def _constant(self, name: str) -> pb.TensorProto:
+        tensor, literal = pb.TensorProto(), self._literal(name)
+        tensor.CopyFrom(stored(self.tensors.values[name]) if literal is None else literal)
         tensor.name = name
         return tensor

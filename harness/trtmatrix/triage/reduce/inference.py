@@ -4,21 +4,23 @@ import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
-import onnx
-from onnx import helper
-
 from trtmatrix.matrix.shapes import Dims
+from trtmatrix.models.proto import alone, pb
 from trtmatrix.probe.graphs import nested, subgraphs
+from trtmatrix.triage.reduce.protos import tensor_value
 from trtmatrix.triage.reduce.wiring import Wiring
 
-Types = dict[str, onnx.TypeProto]
+Types = dict[str, pb.TypeProto]
+
+ONNX = alone("onnx_cpp2py_export")
+"""The compiled part of onnx, which loads in a tenth of the time of the whole."""
 
 _MOST_VALUES = 1024
 
 
-def inferred(model: onnx.ModelProto, wiring: Wiring, shapes: Mapping[str, Dims]) -> Types:
+def inferred(model: pb.ModelProto, wiring: Wiring, shapes: Mapping[str, Dims]) -> Types:
     """Of every tensor that has a type, those in subgraphs too, given the shapes of some inputs."""
-    light = onnx.ModelProto(
+    light = pb.ModelProto(
         ir_version=max(model.ir_version, 4), opset_import=model.opset_import, functions=model.functions
     )
     graph = light.graph
@@ -29,12 +31,12 @@ def inferred(model: onnx.ModelProto, wiring: Wiring, shapes: Mapping[str, Dims])
         if value.name in shapes and value.type.HasField("tensor_type"):
             named |= dict(zip(map(str, dims_of(value.type) or ()), shapes[value.name], strict=False))
             element = value.type.tensor_type.elem_type
-            graph.input[-1].type.CopyFrom(helper.make_tensor_type_proto(element, shapes[value.name]))
+            graph.input[-1].CopyFrom(tensor_value(value.name, element, shapes[value.name]))
     for tensor in model.graph.initializer:
         if math.prod(tensor.dims) <= _MOST_VALUES and tensor.data_location != tensor.EXTERNAL:
             graph.initializer.append(tensor)
         else:
-            graph.input.append(helper.make_tensor_value_info(tensor.name, tensor.data_type, tensor.dims))
+            graph.input.append(tensor_value(tensor.name, tensor.data_type, tensor.dims))
     declared = {each.name: _sized(each, named) for each in (*model.graph.value_info, *model.graph.output)}
     # What a file declares may be stale, so it is believed only where there is no other word.
     graph.value_info.extend(
@@ -45,8 +47,12 @@ def inferred(model: onnx.ModelProto, wiring: Wiring, shapes: Mapping[str, Dims])
         if name in declared
     )
     # A broken model is what this command is for. The reference may still tell.
-    with suppress(onnx.shape_inference.InferenceError, onnx.checker.ValidationError, ValueError):
-        graph = onnx.shape_inference.infer_shapes(light, data_prop=True).graph
+    with suppress(ONNX.shape_inference.InferenceError, ONNX.checker.ValidationError, ValueError):
+        check_types, strict, follow_values = False, False, True
+        done = ONNX.shape_inference.infer_shapes(
+            light.SerializeToString(), check_types, strict, follow_values
+        )
+        graph = pb.ModelProto.FromString(done).graph
     types = {name: each.type for name, each in declared.items() if each.type.WhichOneof("value")}
     for value in _values(graph):
         if is_typed(value.type) and (dims_of(value.type) is not None or value.name not in types):
@@ -54,17 +60,17 @@ def inferred(model: onnx.ModelProto, wiring: Wiring, shapes: Mapping[str, Dims])
     return types
 
 
-def is_known(node: onnx.NodeProto, model: onnx.ModelProto) -> bool:
+def is_known(node: pb.NodeProto, model: pb.ModelProto) -> bool:
     """Whether ONNX or the model itself defines its operator."""
     own = any((each.domain, each.name) == (node.domain, node.op_type) for each in model.functions)
-    return own or onnx.defs.has(node.op_type, "" if node.domain == "ai.onnx" else node.domain)
+    return own or bool(ONNX.defs.has_schema(node.op_type, "" if node.domain == "ai.onnx" else node.domain))
 
 
-def is_typed(kind: onnx.TypeProto) -> bool:
+def is_typed(kind: pb.TypeProto) -> bool:
     return bool(kind.tensor_type.elem_type) or kind.WhichOneof("value") not in (None, "tensor_type")
 
 
-def dims_of(kind: onnx.TypeProto | None) -> tuple[int | str, ...] | None:
+def dims_of(kind: pb.TypeProto | None) -> tuple[int | str, ...] | None:
     """A dimension that is not a number is its name, which may be empty."""
     if kind is None or not kind.tensor_type.HasField("shape"):
         return None
@@ -74,22 +80,22 @@ def dims_of(kind: onnx.TypeProto | None) -> tuple[int | str, ...] | None:
     )
 
 
-def fixed_dims(kind: onnx.TypeProto | None) -> Dims | None:
+def fixed_dims(kind: pb.TypeProto | None) -> Dims | None:
     dims = dims_of(kind)
     return None if dims is None or any(isinstance(dim, str) for dim in dims) else tuple(map(int, dims))
 
 
-def _sized(value: onnx.ValueInfoProto, sizes: Mapping[str, int]) -> onnx.ValueInfoProto:
-    copy = onnx.ValueInfoProto(name=value.name, type=value.type)
+def _sized(value: pb.ValueInfoProto, sizes: Mapping[str, int]) -> pb.ValueInfoProto:
+    copy = pb.ValueInfoProto(name=value.name, type=value.type)
     for dim in copy.type.tensor_type.shape.dim:
         if dim.dim_param and dim.dim_param in sizes:
             dim.dim_value = sizes[dim.dim_param]
     return copy
 
 
-def _values(graph: onnx.GraphProto) -> Iterator[onnx.ValueInfoProto]:
+def _values(graph: pb.GraphProto) -> Iterator[pb.ValueInfoProto]:
     bodies = [body for node in nested(graph.node) for body in subgraphs(node)]
     for each in (*bodies, graph):
         yield from (*each.output, *each.value_info, *each.input)
         for tensor in each.initializer:
-            yield helper.make_tensor_value_info(tensor.name, tensor.data_type, tensor.dims)
+            yield tensor_value(tensor.name, tensor.data_type, tensor.dims)

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from trtmatrix.results.cell import Cell
-from trtmatrix.triage.reduce import bodies, search
+from trtmatrix.triage.reduce import search
 from trtmatrix.triage.reduce.case import Case
 from trtmatrix.triage.reduce.cutting import Cutter
 from trtmatrix.triage.reduce.rounds import Rounds
@@ -31,7 +31,9 @@ class Shrinker:
 
     def shrink(self) -> None:
         self._cut_down()
-        while bodies.has_bodies(self._current.case.model):
+        while self._current.case.size > len(self._current.case.model.graph.node):
+            from trtmatrix.triage.reduce import bodies  # It imports all of onnx.
+
             cutter = Cutter(self._current.case, self._rounds)
             moves = (each for way in (bodies.opened, bodies.thinned) for each in way(cutter))
             if not self._first_failing((None, each) for each in moves if each.model.graph.output):

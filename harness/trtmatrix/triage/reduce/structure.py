@@ -3,10 +3,9 @@
 import re
 from functools import cache
 
-import onnx
-
+from trtmatrix.models.proto import pb
 from trtmatrix.probe.graphs import all_nodes, subgraphs
-from trtmatrix.triage.reduce.inference import is_known
+from trtmatrix.triage.reduce.inference import ONNX, is_known
 
 _INTEGERS = {"tensor(int32)", "tensor(int64)"}
 # Inputs that are settings although their type is not an index's.
@@ -33,7 +32,7 @@ _ARITHMETIC = re.compile(
 )
 
 
-def structural(model: onnx.ModelProto) -> set[str]:
+def structural(model: pb.ModelProto) -> set[str]:
     """The tensors that are read as such, or from which such a one is worked out."""
     nodes = list(all_nodes(model))
     sources = {
@@ -68,17 +67,17 @@ def structural(model: onnx.ModelProto) -> set[str]:
     return found
 
 
-def read_by_plugins(model: onnx.ModelProto) -> set[str]:
+def read_by_plugins(model: pb.ModelProto) -> set[str]:
     """Nothing says what these mean."""
     return {name for node in all_nodes(model) if not is_known(node, model) for name in node.input}
 
 
 @cache
 def _index_inputs(operator: str, domain: str) -> tuple[int, ...]:
-    if domain not in ("", "ai.onnx") or not onnx.defs.has(operator):
+    if domain not in ("", "ai.onnx") or not ONNX.defs.has_schema(operator):
         return ()
     return tuple(
         place
-        for place, formal in enumerate(onnx.defs.get_schema(operator).inputs)
+        for place, formal in enumerate(ONNX.defs.get_schema(operator).inputs)
         if _INTEGERS.issuperset(formal.types) and (operator, place) not in _INTEGER_WEIGHTS
     )

@@ -6,25 +6,23 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import cached_property
 
-import numpy as np
-import onnx
-from onnx import TensorProto, helper
-
 from trtmatrix.execution.step import Outcome
 from trtmatrix.matrix.shapes import Dims
 from trtmatrix.models.profile import Range
+from trtmatrix.models.proto import pb
 from trtmatrix.probe.graphs import nested
 from trtmatrix.results.accuracy import Array, Outputs
 from trtmatrix.triage.reduce.assembly import assembled
 from trtmatrix.triage.reduce.case import Case
 from trtmatrix.triage.reduce.inference import Types, dims_of, fixed_dims, inferred, is_known
+from trtmatrix.triage.reduce.protos import element_of, tensor_value
 from trtmatrix.triage.reduce.rounds import Rounds
 from trtmatrix.triage.reduce.suspects import named_by
 from trtmatrix.triage.reduce.wiring import Kind, Nodes, Wiring
 
 _READABLE = {
     number
-    for name, number in TensorProto.DataType.items()
+    for name, number in pb.TensorProto.DataType.items()
     if re.fullmatch("FLOAT|FLOAT16|DOUBLE|BOOL|STRING|U?INT(8|16|32|64)", name)
 }
 _FEW_ELEMENTS = 1024
@@ -114,12 +112,10 @@ class Tensors:
         valued = dict.fromkeys(name for name in made if name in asked and not self.element(name))
         valued |= dict.fromkeys(sorted(name for name, value in wanted if value))
         valued |= dict.fromkeys(self._spare(made))
-        outputs = [
-            onnx.ValueInfoProto(name=name) for name in (*valued, *(_SHAPE_OF + each for each in sized))
-        ]
+        outputs = [pb.ValueInfoProto(name=name) for name in (*valued, *(_SHAPE_OF + each for each in sized))]
         if not outputs:
             return None
-        measuring = [helper.make_node("Shape", [name], [_SHAPE_OF + name]) for name in sized]
+        measuring = [pb.NodeProto(op_type="Shape", input=[name], output=[_SHAPE_OF + name]) for name in sized]
         model = assembled(case.model, [*(wiring.nodes[index] for index in ordered), *measuring], (), outputs)
         del model.graph.value_info[:]
         names = {each.name for each in model.graph.input}
@@ -155,10 +151,7 @@ class Tensors:
         for name in filter(runs[1].__contains__, valued):
             value = self.values[name] = runs[1][name][0]
             if not self.element(name):
-                element = helper.np_dtype_to_tensor_dtype(
-                    np.dtype(object if value.dtype.kind == "U" else value.dtype)
-                )
-                self.types[name] = helper.make_tensor_type_proto(element, None)
+                self.types[name] = tensor_value(name, element_of(value), None).type
         for name in sized:
             shapes = (runs.get(point, runs[1])[_SHAPE_OF + name][0] for point in range(3))
             self._seen[name] = Range(*(tuple(map(int, each)) for each in shapes))
