@@ -255,15 +255,23 @@ def test_every_operator_that_is_offered_is_expanded_above():
 def a_lower_opset(bench, random, seed):
     opset, length = (13, 15, 17, 18, 21, 22)[seed], "n" if seed % 2 else 8
     model = parsed(
-        f"(float[2,{length}] x) => (float[2,?] y, float[2,?] z, int64[2] s)"
+        f"(float[2,{length}] x) => (float[2,?] y, float[2,?] z, int64[1] s)"
         "<int64[1] axes = {1}, float[1] w = {1.5}> {"
         " a = Swish(x) b = RMSNormalization(a, w) c = Gelu(b) m = ReduceMean(c, axes) d = Sub(c, m)"
-        " p, q, r = Split <axis = 1, num_outputs = 3> (d) e = Add(p, q) y = Identity(e) z = Pow(r, w) s = Shape(r) }",
+        " p, q, r = Split <axis = 1, num_outputs = 3> (d) e = Add(p, q) y = Identity(e) z = Pow(r, w) s = Shape <start = -1> (r) }",
         24,
     )
     made = rewritten("lower-opset", model, opset=opset)
     assert [each.version for each in made.opset_import] == [opset]
     same(bench, model, made, {"x": floats(random, 2, 8)}, 2e-5)
+
+
+@holds_for("lower-opset", 2)
+def a_lower_opset_in_a_branch(bench, random, seed):
+    nodes = "a = Gelu(x) axes = Constant <value_ints = [0]> () m = ReduceMax(a, axes) z = Sub(a, m)"
+    model = parsed(f"(float[6] x, bool go) => (float[6] y) {{ {in_a_branch(nodes, 'float[6] z')} }}", 21)
+    made = rewritten("lower-opset", model, opset=(17, 13)[seed])
+    same(bench, model, made, {"x": floats(random, 6), "go": np.array(True)}, 2e-5)
 
 
 @holds_for("raise-opset", 3)
@@ -311,6 +319,19 @@ def bytes_wrap_around(bench, random, seed):
     typed = ir.from_proto(onnx.shape_inference.infer_shapes(made)).graph.all_nodes()
     assert [each.name for node in typed for each in node.outputs if each.dtype == ir.DataType.UINT8] == ["y"]
     same(bench, model, made, {"x": random.integers(0, 256, (1, 1, 6, 6), np.uint8), "go": np.array(True)})
+
+
+@holds_for("widen-uint8", 2)
+def bytes_that_a_loop_or_scan_carries(bench, random, seed):
+    step = "t = Mul(a, a) b = Add(t, x)"
+    node = (
+        f"y = Loop(n, yes, x) <body = g (int64 i, bool go, uint8[5] a) => (bool on, uint8[5] b) {{ on = Identity(go) {step} }}>",
+        f"y = Scan(x, rows) <num_scan_inputs = 1, body = g (uint8[5] a, float r) => (uint8[5] b) {{ {step} }}>",
+    )[seed]
+    model = parsed(
+        f"(uint8[5] x) => (uint8[5] y) <int64 n = {{3}}, bool yes = {{1}}, float[2] rows = {{1, 2}}> {{ {node} }}"
+    )
+    same(bench, model, rewritten("widen-uint8", model), {"x": random.integers(0, 256, 5, np.uint8)})
 
 
 @holds_for("float-interface", 2)

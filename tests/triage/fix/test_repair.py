@@ -81,6 +81,17 @@ def test_a_rewrite_that_changes_the_outputs_is_not_written(bench, monkeypatch, s
     assert 'output "y" is off' in answer.reason
 
 
+@no_gpu
+def test_a_long_shot_that_changes_no_finding_is_dropped(bench):
+    model = parsed(
+        "(float[2,1] x, int64[1] axes) => (float[?] y) <float c = {2}>"
+        "{ d = Neg(c) a = Mul(x, d) y = ReduceSum(a, axes) }"
+    )
+    answer, _ = bench.fix(model, "x86-trt-8.4")
+    assert (answer.outcome, answer.rewrites) == ("no-fix", ())
+    assert answer.reason == "No rewrite is known for reduce-constant-axes at ReduceSum."
+
+
 def test_an_original_that_does_not_load_is_said_to_be_uncompared(bench):
     answer, _ = bench.fix(MIXED, "ort-1.32")
     assert (answer.equivalence.against, answer.equivalence.unproved) == (None, ("match-types",))

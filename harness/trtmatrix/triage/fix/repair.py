@@ -6,12 +6,13 @@ import onnx_ir as ir
 
 from trtmatrix.execution.measure import reference_for
 from trtmatrix.execution.session import Session
+from trtmatrix.knowledge.rewrites import offered
 from trtmatrix.models.prepare import Ready
 from trtmatrix.triage.fix.answer import Answer, Applied
 from trtmatrix.triage.fix.nearest import nearest
 from trtmatrix.triage.fix.proof import Disproved, prove
-from trtmatrix.triage.fix.search import search
-from trtmatrix.triage.fix.target import Target, judge
+from trtmatrix.triage.fix.search import Search, search
+from trtmatrix.triage.fix.target import Target, blocking, judge
 from trtmatrix.triage.writing import write_model
 
 _MOST_NODES = 20
@@ -48,7 +49,7 @@ def repair(session: Session, target: Target, ready: Ready, output: Path) -> Answ
 
     # A predicted risk that a rewrite was called for, and refused, is not passed over.
     if not found.verdict.passes or (found.refusals and not found.rounds):
-        return unfixed(" ".join(found.refusals) or "No rewrite is known for this.")
+        return unfixed(" ".join([*_unanswered(found), *found.refusals]))
     if not found.rounds:
         return answer
 
@@ -63,3 +64,18 @@ def repair(session: Session, target: Target, ready: Ready, output: Path) -> Answ
     return answer.model_copy(
         update={"outcome": "fixed", "output": str(output), "equivalence": equivalence, "notes": notes}
     )
+
+
+def _unanswered(found: Search) -> list[str]:
+    """A sentence for each obstacle that is left and that no refusal speaks of."""
+    left = blocking(found.verdict)
+    if not left and not found.verdict.passes:
+        return ["The cause is not in the catalogue. `trtmatrix reduce` finds the nodes that fail."]
+    sentences = []
+    for each in left:
+        what = each.id + "".join(f" at {operator}" for operator in each.operators)
+        if not (rewrite := offered(each)):
+            sentences.append(f"No rewrite is known for {what}.")
+        elif not any(text.startswith(rewrite.id) for text in found.refusals):
+            sentences.append(f"{rewrite.id} finds nothing more to change for {what}.")
+    return list(dict.fromkeys(sentences))

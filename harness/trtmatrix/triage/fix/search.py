@@ -1,7 +1,8 @@
 """Applies a rewrite that an obstacle calls for, tries the result, and repeats while there is another."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import onnx_ir as ir
 
@@ -18,6 +19,7 @@ from trtmatrix.triage.fix.terms import Change, Need, Refused
 from trtmatrix.triage.writing import write_model
 
 _MOST_ROUNDS = 30
+_EXPAND = "expand-operator"
 _INLINE = "inline-functions"
 
 
@@ -38,43 +40,65 @@ class Search:
     """Of the rewrites that it still calls for."""
 
 
+class _Attempt(NamedTuple):
+    rewrite: str
+    obstacle: Obstacle
+    operators: tuple[str, ...] = ()
+    long_shot: bool = False
+
+
 def search(session: Session, target: Target, ready: Ready, verdict: Verdict) -> Search:
-    say = session.context.runners.workplace.say
     rounds: list[Round] = []
-    refusals: dict[str, None] = {}
+    refusals: list[str] = []
     while len(rounds) < _MOST_ROUNDS:
-        refusals, made = {}, None
-        need = need_of(target, verdict, ready)
-        for name, obstacle, operators in _attempts(obstacles(verdict, target, ready), ready):
-            asked = replace(need, obstacle=obstacle.id, operators=operators)
-            try:
-                made = _attempt(session, name, obstacle, ready.model, asked)
-            except Refused as reason:
-                refusals[f"{name} was refused: {reason}."] = None
-            if made:
-                break
-        if not made:
+        refusals = []
+        if not (found := _advance(session, target, ready, verdict, refusals)):
             break
+        made, verdict = found
         rounds.append(made)
-        say(f"{made.rewrite}: {made.change.summary}. Trying that on {target.name}")
         ready = replace(ready, model=made.model)
-        verdict = judge(session, target, ready)
-    return Search(rounds, verdict, list(refusals))
+    return Search(rounds, verdict, refusals)
 
 
-def _attempts(found: Sequence[Obstacle], ready: Ready) -> Iterator[tuple[str, Obstacle, tuple[str, ...]]]:
-    """Each rewrite once, with the operators that it is for."""
-    attempts: dict[tuple[str, tuple[str, ...]], Obstacle] = {}
-    promising = None
+def _advance(
+    session: Session, target: Target, ready: Ready, verdict: Verdict, refusals: list[str]
+) -> tuple[Round, Verdict] | None:
+    """The first rewrite that changes the model. A long shot must change the verdict too."""
+    say, need = session.context.runners.workplace.say, need_of(target, verdict, ready)
+    for each in _attempts(obstacles(verdict, target, ready), ready):
+        asked = replace(need, obstacle=each.obstacle.id, operators=each.operators)
+        try:
+            made = _attempt(session, each.rewrite, each.obstacle, ready.model, asked)
+        except Refused as reason:
+            refusals += [] if each.long_shot else [f"{each.rewrite} was refused: {reason}."]
+            continue
+        if made:
+            say(f"{made.rewrite}: {made.change.summary}. Trying that on {target.name}")
+            after = judge(session, target, replace(ready, model=made.model))
+            if not each.long_shot or _gist(after) != _gist(verdict):
+                return made, after
+    return None
+
+
+def _gist(verdict: Verdict) -> object:
+    findings = verdict.documented.findings if verdict.documented else ()
+    return verdict.status, verdict.stage, verdict.message, [(each.rule, each.message) for each in findings]
+
+
+def _attempts(found: Sequence[Obstacle], ready: Ready) -> list[_Attempt]:
+    """Each rewrite once, or once for each operator that it is to expand."""
+    attempts: dict[tuple[str, tuple[str, ...]], _Attempt] = {}
     for obstacle in found:
         for known, link in called_for(obstacle):
-            operators = tuple(obstacle.operators or link.operators) if known.id == "expand-operator" else ()
-            attempts.setdefault((known.id, operators), obstacle)
-            promising = promising or (obstacle if link.offered else None)
-    yield from ((name, obstacle, operators) for (name, operators), obstacle in attempts.items())
+            operators = tuple(obstacle.operators or link.operators) if known.id == _EXPAND else ()
+            key = known.id, operators
+            if key not in attempts or (link.offered and attempts[key].long_shot):
+                attempts[key] = _Attempt(known.id, obstacle, operators, not link.offered)
     # No rewrite looks inside a local function. A plugin may stand in for one, and then it has to stay.
+    promising = [each.obstacle for each in attempts.values() if not each.long_shot]
     if promising and not ready.plugins:
-        yield _INLINE, promising, ()
+        attempts.setdefault((_INLINE, ()), _Attempt(_INLINE, promising[0]))
+    return list(attempts.values())
 
 
 def _attempt(session: Session, name: str, obstacle: Obstacle, model: Model, need: Need) -> Round | None:

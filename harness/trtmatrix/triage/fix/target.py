@@ -55,10 +55,13 @@ def obstacles(verdict: Verdict, target: Target, ready: Ready) -> list[Obstacle]:
         return list(map(obstacle_of, verdict.documented.findings if verdict.documented else ()))
     if verdict.passes:
         return []
+    return blocking(verdict.model_copy(update={"documented": _predict(target, ready)}))
+
+
+def blocking(verdict: Verdict) -> list[Obstacle]:
     operators = [verdict.operator] if verdict.operator else ()
     found = [Obstacle("causes", verdict.cause.id, verdict.message, operators)] if verdict.cause else []
-    predicted = _predict(target, ready)
-    findings = predicted.findings if predicted else ()
+    findings = verdict.documented.findings if verdict.documented else ()
     return found + [obstacle_of(each) for each in findings if each.verdict == "fails"]
 
 

@@ -8,7 +8,17 @@ from onnx import version_converter
 from onnx_ir.passes import common as passes
 
 from trtmatrix.report.text import listed
-from trtmatrix.triage.fix.editing import Editor, Type, label, nodes_of, operand, opset_of, required, values_of
+from trtmatrix.triage.fix.editing import (
+    Editor,
+    Type,
+    constant_of,
+    label,
+    nodes_of,
+    operand,
+    opset_of,
+    required,
+    values_of,
+)
 from trtmatrix.triage.fix.inference import infer
 from trtmatrix.triage.fix.rewrites.expansion import expand
 from trtmatrix.triage.fix.terms import Change, Need, Refused
@@ -18,6 +28,7 @@ _FIRST_WITH = {Type.FLOAT8E4M3FN: 19, Type.FLOAT8E5M2: 19, Type.INT4: 21, Type.U
 _QUANTIZED_TO: dict[str | None, Type] = {"fp8": Type.FLOAT8E4M3FN, "int4": Type.INT4}
 _OLDEST_SUPPORTED = 9
 _OLDEST_UNCHANGED = 13
+_LAST = 2**31 - 1
 _HIDDEN = "trtmatrix.hidden"
 
 
@@ -39,7 +50,13 @@ def lower_opset(model: ir.Model, need: Need) -> Change | None:
         infer(model)
     for node in nodes_of(model, "Split") if new < 18 else ():
         _give_sizes(node)
+    for node in nodes_of(model, "Shape") if new < 15 else ():
+        _slice_apart(node)
     for node in nodes_of(model):
+        # The converter finds axes only in the node's own graph, and in one form of Constant.
+        if node.op_type.startswith("Reduce") and (axes := constant_of(operand(node, 1))) is not None:
+            add = Editor(node)
+            node.replace_input_with(1, add("Constant", value=ir.tensor(axes)))
         if new >= _OLDEST_UNCHANGED and _adapted(node, old, new):
             node.domain = _HIDDEN
     convert(model, new)
@@ -88,9 +105,8 @@ def _adapted(node: ir.Node, old: int, new: int) -> bool:
     match node.op_type:
         case "Identity" | "Pow":
             return new < 16
-        case "Shape" if new < 15 and not given.get_int("start", 0) and "end" not in given:
-            given.pop("start", None)
-            return True
+        case "Shape":
+            return new < 15
         case "BatchNormalization" if new < 15 and not given.get_int("training_mode", 0):
             given.pop("training_mode", None)
             return True
@@ -101,6 +117,14 @@ def _adapted(node: ir.Node, old: int, new: int) -> bool:
         case "Split":
             return new < 18
     return False
+
+
+def _slice_apart(shape: ir.Node) -> None:
+    """Shape takes a range of axes from opset 15."""
+    if shape.attributes:
+        add = Editor(shape)
+        ends = shape.attributes.get_int("start", 0), shape.attributes.get_int("end", _LAST)
+        add.replace(add("Slice", add("Shape", required(shape, 0)), *(add.constant([each]) for each in ends)))
 
 
 def _give_sizes(split: ir.Node) -> None:
