@@ -33,6 +33,8 @@ def describe(answer: Answer, width: int) -> Iterator[str]:
 
 def _headline(answer: Answer) -> str:
     model, where, measured = answer.model, answer.environment, answer.basis == "measured"
+    if answer.outcome == "no-fix" and answer.after is None and answer.before.passes:
+        return f"No sound rewrite removes the risk that {model} fails on {where}. Nothing was written."
     if answer.outcome == "no-fix":
         return f"No sound rewrite gets {model} through {where}. Nothing was written."
     if answer.outcome == "already-passes":
@@ -87,9 +89,7 @@ def _outputs(found: Equivalence) -> Iterator[str]:
     if found.reason:
         yield f"{found.reference} cannot load the original: {_brief(found.reason)}"
     if found.against:
-        near = (
-            "Identical to" if found.identical else f"Within {found.error:.1g} (limit {found.tolerance:g}) of"
-        )
+        near = "Identical to" if found.identical else f"Within {found.tolerance:g} of"
         shapes = f" at {'; '.join(found.shapes)}" if any(found.shapes) else ""
         inputs = counted(found.samples, "input")
         yield f"{near} {_AGAINST[found.against]} on {found.reference}, for {inputs}{shapes}"

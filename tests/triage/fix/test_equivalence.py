@@ -270,7 +270,7 @@ def a_lower_opset(bench, random, seed):
 def a_lower_opset_in_a_branch(bench, random, seed):
     nodes = "a = Gelu(x) axes = Constant <value_ints = [0]> () m = ReduceMax(a, axes) z = Sub(a, m)"
     model = parsed(f"(float[6] x, bool go) => (float[6] y) {{ {in_a_branch(nodes, 'float[6] z')} }}", 21)
-    made = rewritten("lower-opset", model, opset=(17, 13)[seed])
+    made = rewritten("lower-opset", model, opset=(17, 16)[seed])
     same(bench, model, made, {"x": floats(random, 6), "go": np.array(True)}, 2e-5)
 
 

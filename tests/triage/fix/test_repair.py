@@ -92,6 +92,15 @@ def test_a_long_shot_that_changes_no_finding_is_dropped(bench):
     assert answer.reason == "No rewrite is known for reduce-constant-axes at ReduceSum."
 
 
+@no_gpu
+def test_a_sort_of_unbounded_length_is_refused(bench):
+    model = parsed("(float[n] x) => (float[n] y) { k = Shape(x) y, i = TopK(x, k) }")
+    answer, _ = bench.fix(model, "jetpack-6.2")
+    assert answer.outcome == "no-fix"
+    assert "removes the risk" in told(answer)
+    assert "--max-shapes" in answer.reason
+
+
 def test_an_original_that_does_not_load_is_said_to_be_uncompared(bench):
     answer, _ = bench.fix(MIXED, "ort-1.32")
     assert (answer.equivalence.against, answer.equivalence.unproved) == (None, ("match-types",))

@@ -333,6 +333,7 @@
     is an Attention node whose query, key and value are one tensor.
   remedy: >-
     Try another release: 1.5 and 1.6 build that pattern. Or give Attention three distinct tensors.
+    For another trigger, `trtmatrix reduce` finds the nodes and `trtmatrix bisect` the release.
   sources:
     - scenario:attention-shared-qkv
     - scenario:attention-distinct-qkv
@@ -354,7 +355,7 @@
     The process died without saying why. Native code crashed: the tool's, a plugin's or the caller's.
   remedy: >-
     Try other releases, as `trtmatrix run MODEL` does, and without plugins. If those pass, look for libraries
-    of mixed versions and objects that are freed too early.
+    of mixed versions and objects that are freed too early. `trtmatrix reduce` finds the nodes that crash it.
   sources:
     - scenario:attention-shared-qkv
   examples:
@@ -405,7 +406,7 @@
   explanation: >-
     TensorRT gave up with an internal error that the catalogue does not know. The words in brackets are all
     that it says of the reason.
-  remedy: Try the latest release, and cut the model down to the failing nodes with `polygraphy debug reduce`.
+  remedy: Try the latest release, and cut the model down to the failing nodes with `trtmatrix reduce`.
   sources:
     - https://github.com/k2-fsa/ZipVoice/issues/105
   examples:
