@@ -49,7 +49,7 @@ class Trtmatrix:
         process = self.start(*arguments)
         out, err = process.communicate(typed, timeout=1200)
         assert process.returncode == code, out + err
-        assert "Traceback" not in err
+        assert "Traceback" not in err, err
         return subprocess.CompletedProcess(arguments, code, out, err)
 
     def cells(self, *arguments, code=0):

@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 import zipfile
 
 import pytest
@@ -73,7 +74,7 @@ def answer(python, first=""):
 def altered(file):
     """In place and at the same size, so that uv's cache has the damage too."""
     file.write_text(CODE.replace("42", "41"))
-    os.utime(file, (0, file.stat().st_mtime + 1))
+    os.utime(file, ns=(0, time.time_ns()))  # The kernel's own clock for files is coarse.
 
 
 @pytest.mark.parametrize(

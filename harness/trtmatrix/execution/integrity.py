@@ -11,7 +11,7 @@ from packaging.utils import canonicalize_name, canonicalize_version
 from trtmatrix.files import file_digest
 
 
-def damage_in(home: Path, packages: Mapping[str, str]) -> list[str]:
+def damage_in(home: Path, packages: Mapping[str, str], *, hash_all: bool = False) -> list[str]:
     """The packages and files that are missing or altered. With any, a tool might refuse a sound model."""
     records = list(home.glob("lib/*/site-packages/*.dist-info/RECORD"))
     present = {_release(*record.parent.stem.rpartition("-")[::2]) for record in records}
@@ -21,7 +21,11 @@ def damage_in(home: Path, packages: Mapping[str, str]) -> list[str]:
         for name in ("bin/python", "pyvenv.cfg")
     }
     for record in records:
-        folder, installed, rows = str(record.parents[1]), record.stat().st_mtime_ns, _rows(record)
+        folder, installed, rows = (
+            str(record.parents[1]),
+            -1 if hash_all else record.stat().st_mtime_ns,
+            _rows(record),
+        )
         sound[record.parent.name] = bool(rows)
         for name, digest, size in rows:
             # Wheels may overwrite each other's files, so a file need only be what one of them says.

@@ -47,7 +47,7 @@ def _install_at(home: Path, name: str, lock: Lock, workplace: Workplace) -> None
         remove(folder / "venv")
         _uv(name, folder, workplace, "venv", "venv", "--relocatable", "--no-project", "--python", interpreter)
         install_wheels(name, lock, folder, workplace, "--python=venv/bin/python", *options)
-        return damage_in(folder / "venv", lock.packages)
+        return damage_in(folder / "venv", lock.packages, hash_all=home.exists())
 
     try:
         # Files are links into uv's cache, which so has the same damage. What remains is the wheels' own.
