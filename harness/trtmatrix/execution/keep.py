@@ -6,6 +6,7 @@ from pathlib import Path
 
 from trtmatrix.files import remove_abandoned_drafts, replacing
 from trtmatrix.models.model import Model
+from trtmatrix.printed import well_formed
 from trtmatrix.results.cell import Key
 
 
@@ -37,4 +38,4 @@ class Keeper:
                 shutil.copyfile(source, draft)
             remove_abandoned_drafts(target.parent)
             self._done.add(target)
-        return str(target)
+        return well_formed(str(target))

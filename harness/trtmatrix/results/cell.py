@@ -4,18 +4,13 @@ from functools import lru_cache
 from operator import not_
 from typing import Annotated, NamedTuple
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainSerializer
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from trtmatrix.knowledge.predict.prediction import Prediction
+from trtmatrix.printed import well_formed
 from trtmatrix.words import UNMEASURED, Stage, Status
 
-# It may hold a path, whose bytes may be such as JSON has no form for.
-WithPaths = Annotated[
-    str,
-    PlainSerializer(
-        lambda text: text.encode(errors="surrogateescape").decode(errors="replace"), when_used="json"
-    ),
-]
+WithPaths = Annotated[str, AfterValidator(well_formed)]
 
 
 # Thousands of cells hold equal values, and one copy serves them all.
@@ -130,8 +125,8 @@ class Cell(Record):
     host: Annotated[Host | None, SHARED] = None
     date: str | None = None
     log: str | None = None
-    kept: tuple[WithPaths, ...] = ()
-    command: WithPaths = ""
+    kept: tuple[str, ...] = ()
+    command: str = ""
 
     @property
     def key(self) -> Key:
