@@ -70,6 +70,7 @@ def recipe_for(tool: Tool, environment: Environment) -> Recipe:
                 "psutil",
                 "sng4onnx",
                 "tf-keras",
+                *(("ai-edge-litert",) if version >= Version("1.27") else ()),
             )
             return Recipe(
                 ("onnx2tf",),
