@@ -78,12 +78,19 @@ def test_the_matrixs_own_folder_keeps_a_cell_that_was_only_found_again():
         assert store.updated([old], [changed], [old.key]) == [changed]
 
 
+def without_additions(ours, theirs):
+    if isinstance(theirs, dict):
+        return {name: without_additions(ours[name], value) for name, value in theirs.items()}
+    if isinstance(theirs, list):
+        return [without_additions(*pair) for pair in zip(ours, theirs, strict=True)]
+    return ours
+
+
 def test_a_folder_of_the_first_release_opens_whole():
     written = json.loads((RELEASED / store.FILE).read_bytes())["cells"]
     cells = store.read_cells(RELEASED)
     assert len(cells) == 8
-    for theirs, ours in zip(written, json.loads(store.document(cells))["cells"], strict=True):
-        assert {name: ours[name] for name in theirs} == theirs
+    assert without_additions(json.loads(store.document(cells))["cells"], written) == written
 
 
 def test_a_log_that_is_a_link_is_not_copied(tmp_path):
