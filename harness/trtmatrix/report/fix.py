@@ -41,7 +41,9 @@ def _headline(answer: Answer) -> str:
         state = "already passes" if measured else "is not predicted to fail"
         return f"{model} {state} on {where}. Nothing was written."
     passed = "runs" if answer.after and answer.after.stage == "run" else "builds"
-    return f"Wrote {answer.output}, which {passed if measured else 'is predicted to build'} on {where}."
+    risky = answer.after and answer.after.documented and answer.after.documented.verdict == "risky"
+    told = passed if measured else "is predicted to build"
+    return f"Wrote {answer.output}, which {told} on {where}{', with a risk left' if risky else ''}."
 
 
 def _fields(answer: Answer) -> Iterator[tuple[str, str]]:
@@ -96,7 +98,7 @@ def _outputs(found: Equivalence) -> Iterator[str]:
     if found.unproved:
         yield (
             f"Not compared for {listed(found.unproved, 6)}: only the rewrite's own tests vouch for it."
-            " To compare, give --inputs and --outputs."
+            " If the new model loads there, it can be held to --inputs and --outputs."
         )
 
 

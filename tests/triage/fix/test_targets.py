@@ -30,7 +30,7 @@ MEASURED = [
         "trt-rtx-1.7",
         parsed(
             "(int32[3900,b] x) => (int32[3850,b] y, int64[3850,b] i) <int64[1] k = {3850}>"
-            "{ y, i = TopK <axis = 0, largest = 0> (x, k) }"
+            "{ y, i = TopK <axis = 0, largest = 0, sorted = 0> (x, k) }"
         ),
     ),
     ("expand-operator", "trt-rtx-1.4", parsed("(float[2,8] x) => (float[2,8] y) { y = Swish(x) }", 24, 10)),

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import onnx_ir as ir
 
 from trtmatrix.errors import HostFault
 from trtmatrix.execution import requests
@@ -17,10 +18,13 @@ from trtmatrix.models.data import read_inputs
 from trtmatrix.models.model import Arithmetic, Model
 from trtmatrix.models.prepare import Ready
 from trtmatrix.models.profile import Range, Shaped
+from trtmatrix.models.read import read_model
 from trtmatrix.probe.arrays import made_up
 from trtmatrix.results.accuracy import Deviation, Limits, Outputs, deviations
 from trtmatrix.triage.fix.answer import Equivalence
+from trtmatrix.triage.fix.rewrites.topk import settle_order
 from trtmatrix.triage.fix.search import Round
+from trtmatrix.triage.writing import write_model
 
 # One runtime computes both sides, so only the order of roundings differs. In a quantized model that can
 # move a value to the next step.
@@ -59,6 +63,8 @@ def _against_model(
     session: Session, reference: Declared, ready: Ready, model: Model, rounds: Sequence[Round]
 ) -> Equivalence:
     cache, trials = session.context.cache, list(_trials(ready))
+    if any(each.rewrite == "split-topk" for each in rounds):
+        model = _in_settled_order(session, model)
     if [each.dtype for each in model.inputs] != [each.dtype for each in rounds[-1].model.inputs]:
         trials = [stored for trial in trials for stored in _with_data_stored(session, reference, trial)]
     expected = _run(session, reference, trials, model)
@@ -154,6 +160,15 @@ def _trials(ready: Ready) -> Iterator[Ready]:
             if len(profiles) > 1:
                 break
     yield from (replace(ready, profile=profile, inputs=None) for profile in profiles)
+
+
+def _in_settled_order(session: Session, model: Model) -> Model:
+    loaded, workplace = ir.load(model.path, format="protobuf"), session.context.runners.workplace
+    if not settle_order(loaded):
+        return model
+    path = workplace.new_folder() / "sorted.onnx"
+    write_model(loaded, path)
+    return read_model(path, workplace.cache)
 
 
 def _with_data_stored(session: Session, reference: Declared, trial: Ready) -> Iterator[Ready]:

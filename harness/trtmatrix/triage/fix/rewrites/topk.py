@@ -43,7 +43,8 @@ def split_topk(model: ir.Model, need: Need) -> Change | None:
     if raised:
         convert(model, _WITH_GATHER_ELEMENTS)
     at_most = _at_largest_shapes(model, need)
-    names, notes, exact = [], [], not raised
+    settle_order(model)
+    names, notes = [], []
     for node in nodes_of(model, "TopK"):
         twin = at_most.get(node.outputs[0].name, node)
         length, k = _length(twin), constant_of(operand(twin, 1))
@@ -62,12 +63,19 @@ def split_topk(model: ir.Model, need: Need) -> Change | None:
                 f"{label(node)} now takes a length of at most {length:,}, as the maximum shapes give."
                 " A longer one is an error."
             )
-        exact &= bool(node.attributes.get_int("sorted", 1))
         names.append(label(node))
         fixed = constant_of(operand(node, 1))
         _sort(Editor(node), required(twin, 0), length, length if fixed is None else fixed.item())
     summary = f"turned {counted(len(names), 'TopK node')} into sorts of at most {LARGEST_K:,} and merges"
-    return Change(summary, names, exact, notes) if names else None
+    return Change(summary, names, not raised, notes) if names else None
+
+
+def settle_order(model: ir.Model) -> bool:
+    """With `sorted=0` any order is right. Sorted is one of them, and one that can be compared."""
+    nodes = [node for node in nodes_of(model, "TopK") if not node.attributes.get_int("sorted", 1)]
+    for node in nodes:
+        del node.attributes["sorted"]
+    return bool(nodes)
 
 
 def _at_largest_shapes(model: ir.Model, need: Need) -> dict[str | None, ir.Node]:
