@@ -32,7 +32,7 @@ def browser():
     with sync_playwright() as playwright:
         # No name resolves, so not even the browser's own services leave this machine.
         closed = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        yield playwright.chromium.launch(executable_path=chromium, args=[closed])
+        yield playwright.chromium.launch(executable_path=chromium, args=[closed]).new_context(has_touch=True)
 
 
 @pytest.fixture(scope="module")
@@ -47,8 +47,10 @@ def published(tmp_path_factory):
 def visit(browser):
     tabs, trouble = [], []
 
-    def visit(file, fragment="", **options):
-        tab = browser.new_page(**{"viewport": {"width": 1300, "height": 700}} | options)
+    def visit(file, fragment="", width=1300, color_scheme="light"):
+        tab = browser.new_page()
+        tab.set_viewport_size({"width": width, "height": 700})
+        tab.emulate_media(color_scheme=color_scheme)
         tabs.append(tab)
         tab.on("pageerror", trouble.append)
         tab.on("console", lambda message: trouble.append(message.text))
@@ -193,6 +195,7 @@ def test_the_state_is_in_the_address_and_in_the_history(visit, site_of):
     assert (again.input_value("#search"), again.input_value("[name=tool]")) == ("topk", "TensorRT-RTX")
     assert texts(again, "[aria-pressed=true], #count, #panel pre") == ["✕fail 2", "1 of 3 cells", "No TopK"]
 
+    again.close()
     tab.go_back()
     expect(tab.locator("#panel")).to_be_hidden()
     for _ in range(3):
@@ -243,7 +246,7 @@ def test_the_keyboard_reaches_everything(visit, published):
 
 
 def test_a_phone_has_the_table_or_a_cell_and_the_page_does_not_scroll_sideways(visit, published):
-    tab = visit(published / "index.html", viewport={"width": 360, "height": 700}, has_touch=True)
+    tab = visit(published / "index.html", width=360)
     assert tab.evaluate("document.documentElement.scrollWidth") == 360
     assert tab.locator("#scroller").bounding_box()["height"] > 450
     tab.locator("#grid td .bad").first.tap()
