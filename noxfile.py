@@ -80,11 +80,12 @@ def heavy(session: nox.Session) -> None:
 
 @nox.session
 def lint(session: nox.Session) -> None:
-    """Run ruff on all code, strict mypy on the source and hadolint on the Dockerfiles."""
+    """Run ruff on all code, strict mypy and import-linter on the source, and hadolint on the Dockerfiles."""
     _install(session, "lint")
     session.run("ruff", "check")
     session.run("ruff", "format", "--check")
     session.run("mypy")
+    session.run("lint-imports", "--no-cache", "--no-logo")
     session.run("hadolint", *sorted(Path("images").glob("*/Dockerfile")))
 
 

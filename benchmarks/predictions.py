@@ -15,7 +15,7 @@ from typing import NamedTuple
 import onnx
 
 from trtmatrix import places
-from trtmatrix.knowledge.operators import facts
+from trtmatrix.facts.operators import facts
 from trtmatrix.knowledge.predict.api import check
 from trtmatrix.matrix.load import load_matrix
 from trtmatrix.models.sources import name_models

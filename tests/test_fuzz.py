@@ -13,9 +13,10 @@ from hypothesis import strategies as st
 from driving import ROOT
 from making import adder, cell, written
 from trtmatrix.cli.groups import target_options
-from trtmatrix.cli.overrides import Overrides
 from trtmatrix.environments.lock import read_lock
 from trtmatrix.errors import BadInput
+from trtmatrix.flows.overrides import Overrides
+from trtmatrix.knowledge.cell_causes import with_causes
 from trtmatrix.knowledge.explain import explain
 from trtmatrix.knowledge.logs.cleaning import decode
 from trtmatrix.knowledge.lookup.ask import answer
@@ -28,8 +29,7 @@ from trtmatrix.models.data import read_inputs
 from trtmatrix.models.model import Input
 from trtmatrix.models.prepare import prepare
 from trtmatrix.results import store
-from trtmatrix.results.causes import with_causes
-from trtmatrix.triage.bisect_releases import read_span
+from trtmatrix.triage.bisect.releases import read_span
 
 SPLINTERS = [
     *"\0\t\r\n \xa0\\'\"*&!:,.-=<>[]{}()#~/x019\xb2\u0663\ufeff",

@@ -1,6 +1,6 @@
 """The product's vocabulary, as types."""
 
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 Tool = Literal["tensorrt", "tensorrt-rtx", "onnxruntime", "modelopt", "onnx2tf"]
 Stage = Literal["quantize", "parse", "build", "run"]
@@ -27,3 +27,14 @@ TARGET_STAGES: dict[Tool, tuple[Stage, ...]] = {
     "onnxruntime": ("parse", "run"),
     "onnx2tf": ("build",),
 }
+
+
+class Key(NamedTuple):
+    """Names a cell."""
+
+    scenario: str
+    environment: str
+    tool: str
+    provider: str | None
+    device: str | None
+    quantizer: str | None

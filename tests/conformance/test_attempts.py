@@ -1,7 +1,8 @@
 import pytest
 
 from trtmatrix.conformance.attempts import attempt_of
-from trtmatrix.results.cell import Cell, Key
+from trtmatrix.results.cell import Cell
+from trtmatrix.words import Key
 
 KEY = dict.fromkeys(Key._fields, "-")
 

@@ -17,7 +17,7 @@ import pytest
 from driving import ROOT, verdict, wait_for
 from making import adder, endless, save, save_external
 from probing import PLUGINS
-from trtmatrix.results.cell import Key
+from trtmatrix.words import Key
 
 ORT = "--on=ort-1.32", "--runner=docker"
 OURS = {"label": "trtmatrix"}

@@ -5,12 +5,11 @@ import pytest
 from driving import ROOT
 from making import cell
 from trtmatrix.knowledge.catalogue import catalogue
-from trtmatrix.knowledge.cell_causes import cause_of
+from trtmatrix.knowledge.cell_causes import cause_of, with_causes
 from trtmatrix.report import markdown, terminal
 from trtmatrix.report.findings import findings_of
 from trtmatrix.report.folder import update_folder
 from trtmatrix.report.grid import lay_out
-from trtmatrix.results.causes import with_causes
 from trtmatrix.results.cell import Accuracy, Cause
 from trtmatrix.results.store import read_cells, write_cells
 

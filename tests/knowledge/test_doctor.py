@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from trtmatrix.knowledge.doctor.diagnosis import diagnose
-from trtmatrix.knowledge.doctor.gathering import gather
-from trtmatrix.knowledge.doctor.observed import Docker, Observed
+from trtmatrix.doctor.diagnosis import diagnose
+from trtmatrix.doctor.gathering import gather
+from trtmatrix.doctor.observed import Docker, Observed
 from trtmatrix.report.doctor import print_diagnosis
 
 GPU_PROVIDERS = ("TensorrtExecutionProvider", "CUDAExecutionProvider", "CPUExecutionProvider")

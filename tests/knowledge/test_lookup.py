@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 import trtmatrix
 from driving import ROOT
 from trtmatrix.errors import BadInput
+from trtmatrix.facts.releases import releases
 from trtmatrix.knowledge.lookup import measured, operator_cases
 from trtmatrix.knowledge.lookup.ask import answer
 from trtmatrix.knowledge.lookup.query import KEYS, pairs_in, read_query
-from trtmatrix.knowledge.releases import releases
 from trtmatrix.report.lookup import print_answer
 
 COMPATIBLE = {"stock": True, "upgraded": True, "supported": True, "unknown": None}

@@ -6,7 +6,7 @@ from collections import Counter
 import onnx.defs
 import pytest
 
-from trtmatrix.knowledge.operators import Limit, before, facts, first_opset, operator, operators
+from trtmatrix.facts.operators import Limit, before, facts, first_opset, operator, operators
 
 RELEASE = re.compile(r"\d+\.\d+")
 SOURCE = re.compile(r"https://\S+|[\w-]+/[\w.-]+(@[\w./-]+)?:\S+")
@@ -72,6 +72,6 @@ def test_a_limit_ends_with_the_release_that_lifts_it() -> None:
 
 
 def test_the_loader_imports_nothing_heavy() -> None:
-    code = "import sys, trtmatrix.knowledge.operators as o; o.operator('Abs'); print(*sys.modules)"
+    code = "import sys, trtmatrix.facts.operators as o; o.operator('Abs'); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"pydantic", "numpy", "onnx"} & set(loaded.split())

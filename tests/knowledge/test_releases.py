@@ -8,8 +8,8 @@ import pytest
 import yaml
 from pydantic import TypeAdapter
 
-from trtmatrix.knowledge import releases
-from trtmatrix.knowledge.versions import cut, major, numbers
+from trtmatrix.facts import releases
+from trtmatrix.facts.versions import cut, major, numbers
 
 FACTS = releases.releases()
 SECTIONS = {field.name: getattr(FACTS, field.name) for field in fields(FACTS)}

@@ -4,12 +4,12 @@ import pytest
 from markdown_it import MarkdownIt
 
 from making import cell, host
-from trtmatrix.cli import shifts
-from trtmatrix.cli.overnight import read_order
 from trtmatrix.errors import HostFault
 from trtmatrix.execution.runners import Placement
 from trtmatrix.execution.session import Settings
 from trtmatrix.execution.step import Limits
+from trtmatrix.flows import shifts
+from trtmatrix.flows.nightly import read_order
 from trtmatrix.nightly import newer
 from trtmatrix.nightly.night import Fault, Newer, Night, compared, table
 from trtmatrix.report import junit

@@ -9,12 +9,12 @@ from playwright.sync_api import expect, sync_playwright
 from driving import ROOT, serving
 from making import cell
 from probing import lacking
-from trtmatrix.knowledge.predict.prediction import Finding, Prediction
 from trtmatrix.report.publish import publish
 from trtmatrix.results import changes, operator_table, store
 from trtmatrix.results.cell import Accuracy, Host
 from trtmatrix.results.changes import Change
 from trtmatrix.results.operator_table import Attempt, Column, Result, Table
+from trtmatrix.results.prediction import Finding, Prediction
 
 pytestmark = pytest.mark.xdist_group("site")
 expect.set_options(timeout=30_000)

@@ -3,10 +3,10 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 
 from making import cell
-from trtmatrix.knowledge.predict.prediction import Prediction
 from trtmatrix.report import markdown, terminal
 from trtmatrix.report.findings import findings_of
 from trtmatrix.report.grid import lay_out
+from trtmatrix.results.prediction import Prediction
 
 HOSTILE = "a|b <img src=x> [c](d) `e` *f* _g_ &amp; \x1b[31m\n# h"
 

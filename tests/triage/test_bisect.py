@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from trtmatrix.errors import BadInput
-from trtmatrix.triage.bisect import MOST_HOLES, changes, longest_untried, next_round
-from trtmatrix.triage.bisect_releases import read_span
+from trtmatrix.triage.bisect.releases import read_span
+from trtmatrix.triage.bisect.search import MOST_HOLES, changes, longest_untried, next_round
 
 runs = st.tuples(st.sampled_from(["pass", "fail", "crash", None]), st.sampled_from([1, 1, 1, 2, 3, 7, 30]))
 histories = st.lists(runs, min_size=1, max_size=12).map(lambda some: [v for v, n in some for _ in range(n)])

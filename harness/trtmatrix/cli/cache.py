@@ -24,7 +24,7 @@ def command(
     from trtmatrix.execution.usage import entries_in, shared_size_of, size_of
     from trtmatrix.places import cache_folder
     from trtmatrix.report.columns import print_columns
-    from trtmatrix.report.text import counted, printable
+    from trtmatrix.text import counted, printable
 
     cache, cap = cache_folder(), read_cap(most)
     removed = trim_cache(cache, cap) if most is not None and cap is not None else []

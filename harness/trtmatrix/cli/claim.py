@@ -39,7 +39,7 @@ def read_cap(given: str | None = None) -> int | None:
 def keep_under(cache: Path, cap: int) -> None:
     from trtmatrix.execution.cleaning import InUse, trim_cache
     from trtmatrix.report.progress import say
-    from trtmatrix.report.text import counted
+    from trtmatrix.text import counted
 
     try:
         if removed := trim_cache(cache, cap):

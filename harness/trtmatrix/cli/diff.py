@@ -67,12 +67,12 @@ def command(
     if no_confirm or not any(map(confirm.is_open, found)):
         found = confirm.trusting(found, "--no-confirm was given")
     else:
-        from trtmatrix.cli.confirming import measure_again
+        from trtmatrix.flows.confirming import measure_again
         from trtmatrix.matrix.load import find_matrix
 
         found = measure_again(found, find_matrix(matrix), settings, python=python)
     if record:
-        from trtmatrix.cli.recording import write_folder
+        from trtmatrix.flows.recording import write_folder
         from trtmatrix.results.store import read_cells
 
         cells = confirm.marked(read_cells(after.folder), found)
@@ -85,7 +85,7 @@ def command(
 
 
 def _read(text: str, matrix: Path | None) -> _Side:
-    from trtmatrix.results.causes import with_fresh_causes
+    from trtmatrix.knowledge.cell_causes import with_fresh_causes
     from trtmatrix.results.store import read_results
 
     place, colon, name = text.rpartition(":")

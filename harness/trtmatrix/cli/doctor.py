@@ -14,8 +14,8 @@ Python = Annotated[
 
 def command(python: Python = None, as_json: Json = False) -> None:
     """Show this host's stack, and what in it does not fit together."""
-    from trtmatrix.knowledge.doctor.diagnosis import diagnose
-    from trtmatrix.knowledge.doctor.gathering import gather
+    from trtmatrix.doctor.diagnosis import diagnose
+    from trtmatrix.doctor.gathering import gather
     from trtmatrix.report.doctor import print_diagnosis
 
     print_diagnosis(diagnose(gather(python)), as_json)

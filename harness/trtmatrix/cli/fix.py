@@ -12,9 +12,9 @@ from trtmatrix.cli.options import Json, MatrixFile, option
 from trtmatrix.errors import BadInput
 
 if TYPE_CHECKING:
-    from trtmatrix.cli.overrides import Overrides
-    from trtmatrix.cli.subject import Subject
     from trtmatrix.execution.session import Settings
+    from trtmatrix.flows.overrides import Overrides
+    from trtmatrix.flows.subject import Subject
     from trtmatrix.matrix.load import Matrix
     from trtmatrix.matrix.plan import Selection
     from trtmatrix.triage.fix.target import Target
@@ -40,8 +40,8 @@ def command(
 
     --quantize and --precision say how each attempt is tried; the file keeps the model's own precision.
     """
-    from trtmatrix.cli.subject import read_subject
     from trtmatrix.execution.session import open_session
+    from trtmatrix.flows.subject import read_subject
     from trtmatrix.matrix.load import find_matrix
     from trtmatrix.report.fix import describe
     from trtmatrix.report.progress import say
@@ -60,7 +60,7 @@ def command(
 
 
 def _target(matrix: "Matrix", subject: "Subject", selection: "Selection") -> "Target":
-    from trtmatrix.cli.subject import only_cell
+    from trtmatrix.flows.subject import only_cell
     from trtmatrix.knowledge.predict.targets import documented
     from trtmatrix.matrix.environment import Environment
     from trtmatrix.matrix.load import Declared

@@ -15,9 +15,9 @@ from trtmatrix.errors import BadInput
 from trtmatrix.words import HOST
 
 if TYPE_CHECKING:
-    from trtmatrix.cli.overrides import Overrides
     from trtmatrix.execution.cluster.access import Access
     from trtmatrix.execution.session import Settings
+    from trtmatrix.flows.overrides import Overrides
     from trtmatrix.matrix.plan import Selection
 
 Read = TypeVar("Read")
@@ -162,7 +162,7 @@ def model_options(
     ] = None,
     opset: Annotated[int | None, option("--opset", value="N", help="The quantized model's opset.")] = None,
 ) -> "Overrides":
-    from trtmatrix.cli.overrides import Overrides
+    from trtmatrix.flows.overrides import Overrides
 
     if fp16 and (precision or "fp16").lower() != "fp16":
         raise BadInput(f"--fp16 contradicts --precision {precision}. Keep one.")

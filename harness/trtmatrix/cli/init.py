@@ -31,7 +31,7 @@ def command(
     from trtmatrix.matrix.starter import starter_text
     from trtmatrix.models.entries import starter_entries
     from trtmatrix.report.progress import say
-    from trtmatrix.report.text import counted, listed, printable
+    from trtmatrix.text import counted, listed, printable
 
     if os.path.lexists(matrix):
         raise BadInput(f"{matrix} exists, and is left as it is. Name another file with --matrix.")

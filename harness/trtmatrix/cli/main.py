@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import TextIO
 
 from trtmatrix.errors import INTERRUPTED, Failure, HostFault
-from trtmatrix.report.text import printable
+from trtmatrix.text import printable
 
 
 def main() -> None:

@@ -22,14 +22,14 @@ def command(
 ) -> None:
     """Join the results of several hosts. Each cell keeps its host, date and log."""
     from trtmatrix import places
-    from trtmatrix.cli.recording import write_folder
+    from trtmatrix.flows.recording import write_folder
+    from trtmatrix.knowledge.cell_causes import with_fresh_causes
     from trtmatrix.report.folder import check_folder
     from trtmatrix.report.grid import tally
     from trtmatrix.report.progress import say
-    from trtmatrix.report.text import counted
     from trtmatrix.results import store
-    from trtmatrix.results.causes import with_fresh_causes
     from trtmatrix.results.merge import merge, verdict_with_origin
+    from trtmatrix.text import counted
 
     sources = dict(map(store.read_results, folders))
     check_folder(out)

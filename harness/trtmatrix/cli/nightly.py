@@ -55,7 +55,7 @@ def command(
 
     Exit 1 for a regression, and for a cell or job that should have run and did not.
     """
-    from trtmatrix.cli import overnight
+    from trtmatrix.flows import nightly as overnight
 
     steps = plan + (job is not None) + (join is not None)
     if steps > 1:

@@ -30,7 +30,7 @@ def command(
     as_json: Json = False,
 ) -> None:
     """Run the onnx package's operator cases on each target, and print operator against release."""
-    from trtmatrix.cli.operating import carry_out
+    from trtmatrix.flows.operators import carry_out
 
     raise typer.Exit(
         carry_out(matrix, patterns or (), replace(selection, heavy=heavy), settings, out, as_json)

@@ -19,7 +19,7 @@ def command(
 ) -> None:
     """Write a results folder as a static site, Markdown, CSV and JUnit."""
     from trtmatrix.report.publish import publish
-    from trtmatrix.report.text import printable
+    from trtmatrix.text import printable
 
     folder = folder.expanduser()
     if folder.name == "results.json" and folder.is_file():

@@ -11,8 +11,8 @@ from trtmatrix.cli.options import Json, Many, MatrixFile, chosen, option
 from trtmatrix.words import STAGES
 
 if TYPE_CHECKING:
-    from trtmatrix.cli.overrides import Overrides
     from trtmatrix.execution.session import Settings
+    from trtmatrix.flows.overrides import Overrides
     from trtmatrix.matrix.plan import Selection
 
 
@@ -51,7 +51,7 @@ def command(
 
     Options that take names or shapes can be repeated.
     """
-    from trtmatrix.cli.running import Order, carry_out
+    from trtmatrix.flows.run import Order, carry_out
 
     order = Order(
         matrix=matrix,

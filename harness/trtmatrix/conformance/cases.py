@@ -19,8 +19,8 @@ from onnx import numpy_helper
 
 from trtmatrix.conformance.stamps import schema_of
 from trtmatrix.errors import BadInput, unknown
+from trtmatrix.facts.operators import plain_name
 from trtmatrix.files import digest_of, file_digest
-from trtmatrix.knowledge.operators import plain_name
 from trtmatrix.matrix.load import matches
 from trtmatrix.matrix.plan import names_in
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from trtmatrix.conformance.cases import Case
 from trtmatrix.conformance.measuring import Measured
-from trtmatrix.knowledge.versions import numbers
+from trtmatrix.facts.versions import numbers
 from trtmatrix.matrix.plan import Planned
 from trtmatrix.results.operator_table import Column, Result, Table
 from trtmatrix.words import TOOLS

@@ -9,8 +9,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from trtmatrix.environments.recipes import recipe_for
 from trtmatrix.errors import BadInput
+from trtmatrix.facts.versions import agree, major
 from trtmatrix.files import digest_of
-from trtmatrix.knowledge.versions import agree, major
 from trtmatrix.matrix.environment import Environment
 from trtmatrix.words import Tool
 

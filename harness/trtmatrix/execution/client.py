@@ -8,10 +8,10 @@ from trtmatrix.execution.cache import Cache
 from trtmatrix.execution.runner import Parcel, ProbeLost, Runner
 from trtmatrix.execution.step import Limits, Outcome, Step
 from trtmatrix.execution.workplace import Workplace
-from trtmatrix.knowledge.versions import agree
-from trtmatrix.printed import last_line, uncoloured
+from trtmatrix.facts.versions import agree
 from trtmatrix.probe import job
 from trtmatrix.probe.channel import Message
+from trtmatrix.text import last_line, uncoloured
 from trtmatrix.words import STAGES, Tool
 
 _LOADING_SECONDS = 600

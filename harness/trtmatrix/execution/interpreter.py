@@ -16,7 +16,7 @@ from trtmatrix.execution.runner import VARIABLES
 from trtmatrix.files import digest_of
 from trtmatrix.matrix.environment import Environment
 from trtmatrix.matrix.load import Declared
-from trtmatrix.printed import last_line
+from trtmatrix.text import last_line
 from trtmatrix.warden import warded
 from trtmatrix.words import HOST, PROVIDERS
 

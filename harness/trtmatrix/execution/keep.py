@@ -6,8 +6,8 @@ from pathlib import Path
 
 from trtmatrix.files import remove_abandoned_drafts, replacing
 from trtmatrix.models.model import Model
-from trtmatrix.printed import well_formed
-from trtmatrix.results.cell import Key
+from trtmatrix.text import well_formed
+from trtmatrix.words import Key
 
 
 class Keeper:

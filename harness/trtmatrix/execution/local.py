@@ -14,7 +14,7 @@ from trtmatrix.execution.bundle import probe_archive
 from trtmatrix.execution.host import this_machine
 from trtmatrix.execution.runner import VARIABLES, Obstacle, Parcel, Runner
 from trtmatrix.execution.workplace import Workplace
-from trtmatrix.knowledge.versions import numbers
+from trtmatrix.facts.versions import numbers
 from trtmatrix.matrix.environment import Environment
 from trtmatrix.matrix.load import Declared
 from trtmatrix.probe import job

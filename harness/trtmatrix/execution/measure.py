@@ -11,9 +11,8 @@ from trtmatrix.execution.runner import Runner
 from trtmatrix.execution.runners import Runners
 from trtmatrix.execution.scheduler import Work
 from trtmatrix.execution.step import Outcome
+from trtmatrix.facts.versions import numbers
 from trtmatrix.files import digest_of
-from trtmatrix.knowledge.predict.prediction import Prediction
-from trtmatrix.knowledge.versions import numbers
 from trtmatrix.matrix.load import Declared, Matrix
 from trtmatrix.matrix.plan import Planned
 from trtmatrix.models.graph import node_at, operators_by_node
@@ -21,6 +20,7 @@ from trtmatrix.models.model import Model
 from trtmatrix.models.prepare import Ready
 from trtmatrix.models.read import read_proto
 from trtmatrix.results.cell import Cell, Preparation
+from trtmatrix.results.prediction import Prediction
 
 _FEW_OPERATORS = 12
 _OLDEST_RTX = (7, 5)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from trtmatrix.execution.step import Step
-from trtmatrix.knowledge.versions import major
+from trtmatrix.facts.versions import major
 from trtmatrix.matrix.load import Declared
 from trtmatrix.matrix.plan import Planned
 from trtmatrix.matrix.shapes import format_shapes

@@ -1,12 +1,41 @@
 """A cell's cause. It is worked out on reading, so that a better catalogue improves old results."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import lru_cache
+from pathlib import Path
 from typing import cast
 
-from trtmatrix.knowledge.explain import explain
 from trtmatrix.knowledge.logs.names import Place
+from trtmatrix.results import store
 from trtmatrix.results.cell import Accuracy, Cause, Cell
 from trtmatrix.words import Tool
+
+
+def with_causes(cells: Iterable[Cell], *folders: Path) -> list[Cell]:
+    """A cell's log is read from the first of the folders that has it."""
+    return [_with_cause(cell, folders) if cell.failed else cell for cell in cells]
+
+
+def with_fresh_causes(cells: Iterable[Cell], folder: Path) -> list[Cell]:
+    """For comparing: a failing cell whose log did not come along no longer names one."""
+    return with_causes(
+        (
+            cell.model_copy(update={"log": None})
+            if cell.failed and cell.log and not (store.is_own_log(cell.log) and (folder / cell.log).is_file())
+            else cell
+            for cell in cells
+        ),
+        folder,
+    )
+
+
+def _with_cause(cell: Cell, folders: Iterable[Path]) -> Cell:
+    log = ""
+    for folder in folders if cell.log and store.is_own_log(cell.log) else ():
+        with suppress(OSError):
+            log = log or (folder / str(cell.log)).read_text("utf-8", "replace")
+    return cell.model_copy(update={"cause": cause_of(cell, log)})
 
 
 def cause_of(cell: Cell, log: str) -> Cause | None:
@@ -34,6 +63,9 @@ def _blame(accuracy: Accuracy | None) -> str:
 def _cause(
     line: str, log: str, tools: frozenset[Tool], place: Place, status: str, present: tuple[str, ...]
 ) -> Cause | None:
+    # A run in which nothing fails does not pay for loading the catalogue.
+    from trtmatrix.knowledge.explain import explain
+
     own = next(iter(explain(line, tools, place, present).causes), None)
     if own and status in ("timeout", "out-of-memory"):
         return own.cause

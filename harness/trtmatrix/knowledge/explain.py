@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from trtmatrix.knowledge import operators
+from trtmatrix.facts import operators
 from trtmatrix.knowledge.catalogue import Rank
 from trtmatrix.knowledge.logs import messages
 from trtmatrix.knowledge.logs.cleaning import clean

@@ -15,8 +15,7 @@ from trtmatrix.matrix.environment import Environment, checked_version, tool_name
 from trtmatrix.matrix.load import Declared, Matrix, matches, no_such
 from trtmatrix.matrix.names import NameIndex
 from trtmatrix.matrix.schema import Combination, Exclusion, Scenario
-from trtmatrix.results.cell import Key
-from trtmatrix.words import HOST, TOOLS, Tool
+from trtmatrix.words import HOST, TOOLS, Key, Tool
 
 MAX_CELLS = 500_000
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from packaging.specifiers import SpecifierSet
 
 from trtmatrix.errors import unknown
-from trtmatrix.knowledge import releases
-from trtmatrix.knowledge.versions import agree, major
+from trtmatrix.facts import releases
+from trtmatrix.facts.versions import agree, major
 from trtmatrix.matrix.environment import Environment
 
 # The key that is at fault, and what is wrong.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import yaml
 
-from trtmatrix.knowledge.versions import numbers
+from trtmatrix.facts.versions import numbers
 from trtmatrix.matrix.document import fold
 from trtmatrix.matrix.load import Matrix
 from trtmatrix.words import Tool

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from trtmatrix.errors import BadInput, HostFault
 from trtmatrix.results import store
-from trtmatrix.results.cell import Cell, Key, Record
+from trtmatrix.results.cell import Cell, Record
 from trtmatrix.results.changes import Change
 from trtmatrix.results.diff import diff_environments, fails
+from trtmatrix.words import Key
 
 
 class Newer(Record):

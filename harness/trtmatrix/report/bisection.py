@@ -8,10 +8,10 @@ from humanfriendly import format_size
 
 from trtmatrix.report.findings import Finding, advice
 from trtmatrix.report.grid import word
-from trtmatrix.report.text import counted, printable, shortened
 from trtmatrix.results.cell import Cell
-from trtmatrix.triage.bisect_releases import Candidate, disk_needed
-from trtmatrix.triage.bisect_trials import Change, Trial, changes_in
+from trtmatrix.text import counted, printable, shortened
+from trtmatrix.triage.bisect.releases import Candidate, disk_needed
+from trtmatrix.triage.bisect.trials import Change, Trial, changes_in
 from trtmatrix.words import Tool
 
 _LONGEST_MESSAGE = 400

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from trtmatrix.report.findings import advice
 from trtmatrix.report.grid import word
-from trtmatrix.report.text import counted, listed, printable, shortened
 from trtmatrix.results.cell import Cell
 from trtmatrix.results.changes import KINDS, Change, Kind
 from trtmatrix.results.gist import gist, unwrapped
+from trtmatrix.text import counted, listed, printable, shortened
 
 HEADINGS: dict[Kind, str] = {
     "regressed": "Regressed",

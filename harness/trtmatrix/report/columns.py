@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from trtmatrix.report.text import printable
+from trtmatrix.text import printable
 
 
 def print_columns(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
-from trtmatrix.knowledge.doctor.diagnosis import Diagnosis, Finding
+from trtmatrix.doctor.diagnosis import Diagnosis, Finding
 from trtmatrix.report.lookup import nearby_lines, wrapped
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from trtmatrix.report.grid import Grid, lay_out
-from trtmatrix.report.text import listed
 from trtmatrix.results.cell import Cell
+from trtmatrix.text import listed
 
 HEADING = "Documented, not measured"
 

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator
 
 from trtmatrix.knowledge.explain import Explanation, Found
-from trtmatrix.report.text import printable
+from trtmatrix.text import printable
 
 _ROLES = {"root": "Cause", "further": "Also", "consequence": "Consequence"}
 _LABEL = 12

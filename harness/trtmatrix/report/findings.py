@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from trtmatrix.report.grid import Grid, word
-from trtmatrix.report.text import listed
 from trtmatrix.results.cell import Cause, Cell, Identity
 from trtmatrix.results.gist import unwrapped
+from trtmatrix.text import listed
 
 _MOST_NAMES = 4
 

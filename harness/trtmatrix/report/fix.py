@@ -4,8 +4,8 @@ import textwrap
 from collections.abc import Iterator
 
 from trtmatrix.knowledge.rewrites import without_offer
-from trtmatrix.report.text import counted, listed, printable, shortened
 from trtmatrix.results.gist import unwrapped
+from trtmatrix.text import counted, listed, printable, shortened
 from trtmatrix.triage.fix.answer import Answer, Equivalence, Verdict
 
 _LABEL = 11

@@ -7,11 +7,12 @@ from filelock import FileLock
 
 from trtmatrix.errors import BadInput
 from trtmatrix.files import digest_of
+from trtmatrix.knowledge.cell_causes import with_causes
 from trtmatrix.report import markdown, outputs
 from trtmatrix.report.site import page
 from trtmatrix.results import store
-from trtmatrix.results.causes import with_causes
-from trtmatrix.results.cell import Cell, Key
+from trtmatrix.results.cell import Cell
+from trtmatrix.words import Key
 
 
 def check_folder(folder: Path) -> None:

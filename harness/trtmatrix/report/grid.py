@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from trtmatrix.report.text import counted
 from trtmatrix.results.cell import Cell
+from trtmatrix.text import counted
 from trtmatrix.words import STATUSES
 
 LEGEND = {

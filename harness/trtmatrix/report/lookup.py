@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 
 from trtmatrix.knowledge.lookup.answer import Answer, Entry, Measurement, Nearby, Reason
-from trtmatrix.report.text import counted, listed, printable, shortened
 from trtmatrix.results.operator_table import LABELS, Finding, Summary
+from trtmatrix.text import counted, listed, printable, shortened
 
 _HEADLINES = {
     "supported": "Compatible: nothing known stands in the way.",

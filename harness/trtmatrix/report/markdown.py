@@ -9,8 +9,8 @@ from urllib.parse import quote
 from trtmatrix.report import documented
 from trtmatrix.report.findings import Finding, advice, findings_of, label, notes_of
 from trtmatrix.report.grid import Column, Grid, absences, lay_out, legend, tally
-from trtmatrix.report.text import listed, printable
 from trtmatrix.results.cell import Cause, Cell, Identity
+from trtmatrix.text import listed, printable
 
 FILE = "table.md"
 OPENING = "# Compatibility table\n"

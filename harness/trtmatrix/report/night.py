@@ -6,8 +6,8 @@ from dataclasses import replace
 from trtmatrix.nightly.night import Newer, Night
 from trtmatrix.report import changes, grid, junit
 from trtmatrix.report.markdown import as_code, as_text
-from trtmatrix.report.text import listed, printable, shortened
 from trtmatrix.results.changes import Change
+from trtmatrix.text import listed, printable, shortened
 
 SUMMARY = "summary.md"
 JUNIT = "changes.xml"

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from trtmatrix.report.markdown import as_text
-from trtmatrix.report.text import counted, printable
 from trtmatrix.results.operator_table import LABELS, MEANINGS, Support, Table, Verdict
+from trtmatrix.text import counted, printable
 
 FILE = "operators.md"
 

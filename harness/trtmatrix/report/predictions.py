@@ -5,9 +5,9 @@ import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
-from trtmatrix.knowledge.predict.prediction import Finding, Prediction
 from trtmatrix.knowledge.rewrites import known_rewrites
-from trtmatrix.report.text import printable
+from trtmatrix.results.prediction import Finding, Prediction
+from trtmatrix.text import printable
 
 _KINDS = {"x86-trt": "TensorRT", "jetpack": "JetPack", "ort": "ONNX Runtime"}
 

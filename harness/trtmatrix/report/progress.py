@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from trtmatrix.report.text import printable
+from trtmatrix.text import printable
 
 _LINE_SECONDS = 15
 

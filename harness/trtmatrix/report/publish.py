@@ -5,11 +5,11 @@ from pathlib import Path
 
 from trtmatrix.errors import BadInput
 from trtmatrix.files import write_atomically
+from trtmatrix.knowledge.cell_causes import with_causes
 from trtmatrix.report import outputs
 from trtmatrix.report.folder import check_can_be_folder
 from trtmatrix.report.site import lookups, page
 from trtmatrix.results import changes, operator_table, store
-from trtmatrix.results.causes import with_causes
 
 _DATA = (store.FILE, changes.FILE, operator_table.FILE)
 

@@ -8,8 +8,8 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from trtmatrix.report.markdown import as_code, as_prose, as_text
-from trtmatrix.report.text import counted, listed, printable, shortened
 from trtmatrix.results.cell import Cell
+from trtmatrix.text import counted, listed, printable, shortened
 
 _LOG_ENDS = 60
 _LONGEST_LINE = 2000

@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterable
 
 from trtmatrix.report.grid import word
-from trtmatrix.report.text import printable
-from trtmatrix.results.cell import Cell, Key
+from trtmatrix.results.cell import Cell
+from trtmatrix.text import printable
+from trtmatrix.words import Key
 
 FILE = "results.csv"
 # Without the byte order mark, Excel reads the file in the system's code page.

@@ -11,8 +11,8 @@ from rich.cells import cell_len
 from trtmatrix.report import documented
 from trtmatrix.report.findings import advice, findings_of, label, notes_of, whereabouts
 from trtmatrix.report.grid import Column, Grid, Row, absences, lay_out, legend, tally, word
-from trtmatrix.report.text import listed, printable, shortened
 from trtmatrix.results.cell import Cell, Identity
+from trtmatrix.text import listed, printable, shortened
 
 _GAP = 1
 _NARROWEST_NAMES = 18

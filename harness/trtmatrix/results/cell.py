@@ -6,24 +6,15 @@ from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from trtmatrix.knowledge.predict.prediction import Prediction
-from trtmatrix.printed import well_formed
-from trtmatrix.words import UNMEASURED, Stage, Status
+from trtmatrix.results.prediction import Prediction
+from trtmatrix.text import well_formed
+from trtmatrix.words import UNMEASURED, Key, Stage, Status
 
 WithPaths = Annotated[str, AfterValidator(well_formed)]
 
 
 # Thousands of cells hold equal values, and one copy serves them all.
 SHARED = AfterValidator(lru_cache(maxsize=1024)(lambda value: value))
-
-
-class Key(NamedTuple):
-    scenario: str
-    environment: str
-    tool: str
-    provider: str | None
-    device: str | None
-    quantizer: str | None
 
 
 class Identity(NamedTuple):

@@ -7,7 +7,8 @@ from typing import Literal, get_args
 from pydantic import ValidationError
 
 from trtmatrix.errors import BadInput
-from trtmatrix.results.cell import Cell, Identity, Key, Record
+from trtmatrix.results.cell import Cell, Identity, Record
+from trtmatrix.words import Key
 
 FILE = "changes.json"
 

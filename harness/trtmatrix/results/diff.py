@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from trtmatrix.errors import BadInput
-from trtmatrix.results.cell import Cell, Key
+from trtmatrix.results.cell import Cell
 from trtmatrix.results.changes import KINDS, Change
 from trtmatrix.results.compare import compare
 from trtmatrix.results.confirm import WAVERS
 from trtmatrix.results.store import by_key
+from trtmatrix.words import Key
 
 Pair = tuple[Cell | None, Cell | None]
 

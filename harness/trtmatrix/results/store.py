@@ -10,8 +10,9 @@ from pydantic import BaseModel, ValidationError
 
 from trtmatrix.errors import BadInput
 from trtmatrix.files import remove_abandoned_drafts, replacing, write_atomically
-from trtmatrix.results.cell import Cell, Key
+from trtmatrix.results.cell import Cell
 from trtmatrix.results.compare import repeats
+from trtmatrix.words import Key
 
 FORMAT = 1
 FILE = "results.json"

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from trtmatrix.errors import Failure
 from trtmatrix.execution.session import Session
+from trtmatrix.knowledge.cell_causes import with_causes
 from trtmatrix.matrix.plan import Planned
 from trtmatrix.matrix.schema import Scenario
 from trtmatrix.models.prepare import Ready, prepare
-from trtmatrix.results.causes import with_causes
 from trtmatrix.results.cell import Cell
 
 

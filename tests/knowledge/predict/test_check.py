@@ -7,10 +7,10 @@ from benchmarks import predictions as comparison
 from driving import ROOT
 from making import save
 from trtmatrix.errors import BadInput
+from trtmatrix.facts.releases import releases
 from trtmatrix.knowledge.predict import cells
 from trtmatrix.knowledge.predict.api import check
 from trtmatrix.knowledge.predict.cells import predict_cell
-from trtmatrix.knowledge.releases import releases
 from trtmatrix.matrix.environment import Environment
 from trtmatrix.results.store import read_cells
 

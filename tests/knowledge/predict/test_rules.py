@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 
 import trtmatrix
 from making import save
-from trtmatrix.knowledge.operators import facts, operators
+from trtmatrix.facts.operators import facts, operators
+from trtmatrix.facts.releases import releases
 from trtmatrix.knowledge.predict.abilities import abilities
 from trtmatrix.knowledge.predict.rules.limits import TESTS
 from trtmatrix.knowledge.predict.survey import predict, survey
 from trtmatrix.knowledge.predict.targets import choose_targets
-from trtmatrix.knowledge.releases import releases
 from trtmatrix.models.read import read_proto
 from trtmatrix.scenarios import MODELS
 from trtmatrix.scenarios.builder import Graph

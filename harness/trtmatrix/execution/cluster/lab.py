@@ -15,8 +15,8 @@ from trtmatrix.execution.cluster.member import Lost, Member, topic
 from trtmatrix.execution.cluster.messages import BADGE, Terms, Wanted, release
 from trtmatrix.execution.runner import Runner
 from trtmatrix.execution.step import Outcome
-from trtmatrix.knowledge.versions import numbers
-from trtmatrix.report.text import listed
+from trtmatrix.facts.versions import numbers
+from trtmatrix.text import listed
 
 _CONNECT_SECONDS = 10
 _ANSWER_SECONDS = 120

@@ -17,7 +17,7 @@ from trtmatrix.execution.cluster.dask_setup import set_up, unreachable
 from trtmatrix.execution.cluster.desk import Desk
 from trtmatrix.execution.cluster.messages import BADGE, release
 from trtmatrix.execution.host import this_machine
-from trtmatrix.report.text import counted
+from trtmatrix.text import counted
 
 Say = Callable[[str], None]
 

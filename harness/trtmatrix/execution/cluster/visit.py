@@ -24,7 +24,7 @@ from trtmatrix.matrix.load import Declared
 from trtmatrix.models.data import Data
 from trtmatrix.models.model import stamp_of
 from trtmatrix.models.plugins import Plugin, read_plugin
-from trtmatrix.report.text import counted
+from trtmatrix.text import counted
 
 
 class Visit:

@@ -17,7 +17,7 @@ from trtmatrix.errors import HostFault
 from trtmatrix.execution.containers.engine import Engine
 from trtmatrix.execution.venvs import install_wheels
 from trtmatrix.execution.workplace import Workplace
-from trtmatrix.printed import uncoloured
+from trtmatrix.text import uncoloured
 
 _BASE_ID = f"{LABEL}.base-id"
 _PROGRESS_SECONDS = 15

@@ -2,8 +2,8 @@
 
 from trtmatrix.execution.host import Machine
 from trtmatrix.execution.runner import Obstacle
-from trtmatrix.knowledge import releases
-from trtmatrix.knowledge.versions import major, numbers
+from trtmatrix.facts import releases
+from trtmatrix.facts.versions import major, numbers
 from trtmatrix.matrix.environment import Environment
 
 

@@ -16,7 +16,7 @@ from trtmatrix.execution.runner import Obstacle, Runner
 from trtmatrix.execution.workplace import Workplace
 from trtmatrix.files import digest_of
 from trtmatrix.matrix.environment import Environment
-from trtmatrix.printed import last_line
+from trtmatrix.text import last_line
 from trtmatrix.words import Tool
 
 # What the warm probe may hold beside a job: ModelOpt with torch takes most of this.

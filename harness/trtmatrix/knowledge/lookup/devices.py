@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from trtmatrix.knowledge.releases import Architecture, Module, covering, releases
-from trtmatrix.knowledge.versions import within
+from trtmatrix.facts.releases import Architecture, Module, covering, releases
+from trtmatrix.facts.versions import within
 from trtmatrix.matrix import gpus
 
 _KNOWN_CAPABILITIES = ("3.5", "12.1")

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from trtmatrix.knowledge import operators, releases
+from trtmatrix.facts import operators, releases
+from trtmatrix.facts.releases import Fact, JetPack, Module
+from trtmatrix.facts.versions import agree, before, cut, major, within
 from trtmatrix.knowledge.lookup.answer import Basis, Entry, Stack
 from trtmatrix.knowledge.lookup.devices import Gpu, device_named
 from trtmatrix.knowledge.lookup.jetpacks import (
@@ -16,8 +18,6 @@ from trtmatrix.knowledge.lookup.jetpacks import (
 from trtmatrix.knowledge.lookup.model_rules import OLDEST_OPSET, described, highest_opset, tensorrt_opset
 from trtmatrix.knowledge.lookup.query import named
 from trtmatrix.knowledge.lookup.tool_rules import capabilities, takes_python
-from trtmatrix.knowledge.releases import Fact, JetPack, Module
-from trtmatrix.knowledge.versions import agree, before, cut, major, within
 
 Values = str | int | Iterable[str | int] | None
 

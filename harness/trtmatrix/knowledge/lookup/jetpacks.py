@@ -2,9 +2,9 @@
 
 from functools import cache
 
+from trtmatrix.facts.releases import JetPack, JetsonBuilds, Line, Module, Upgrade, releases
+from trtmatrix.facts.versions import agree, before, major, numbers, within
 from trtmatrix.knowledge.lookup.answer import Stack
-from trtmatrix.knowledge.releases import JetPack, JetsonBuilds, Line, Module, Upgrade, releases
-from trtmatrix.knowledge.versions import agree, before, major, numbers, within
 
 
 @cache

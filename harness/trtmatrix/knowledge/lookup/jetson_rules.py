@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from trtmatrix.knowledge import releases
+from trtmatrix.facts import releases
+from trtmatrix.facts.releases import JetPack, Module, Upgrade
+from trtmatrix.facts.versions import agree, before, cut, major, numbers, within
 from trtmatrix.knowledge.lookup.answer import Reason, Stack, Status
 from trtmatrix.knowledge.lookup.jetpacks import line_of, onnxruntime_builds, runs_on, upgrades_of
 from trtmatrix.knowledge.lookup.query import named
-from trtmatrix.knowledge.releases import JetPack, Module, Upgrade
-from trtmatrix.knowledge.versions import agree, before, cut, major, numbers, within
 
 
 def on_jetpack(stack: Stack, jetpack: JetPack, module: Module | None) -> Iterator[Reason]:

@@ -6,12 +6,12 @@ from typing import Any
 
 from trtmatrix import places
 from trtmatrix.errors import unknown
+from trtmatrix.facts.versions import agree
 from trtmatrix.knowledge.lookup.answer import Measurement, Reason, Stack, Status
 from trtmatrix.knowledge.lookup.devices import Gpu, device_named
 from trtmatrix.knowledge.lookup.jetpacks import jetpacks_named
 from trtmatrix.knowledge.lookup.verdict import on_jetson, sentence
-from trtmatrix.knowledge.versions import agree
-from trtmatrix.report.text import counted, listed
+from trtmatrix.text import counted, listed
 from trtmatrix.words import UNMEASURED
 
 Cell = dict[str, Any]

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from trtmatrix.knowledge import operators, releases
+from trtmatrix.facts import operators, releases
+from trtmatrix.facts.operators import Bundled, Limit, Operator
+from trtmatrix.facts.releases import TensorRT
+from trtmatrix.facts.versions import before
 from trtmatrix.knowledge.lookup.answer import Reason, Stack, Status
-from trtmatrix.knowledge.operators import Bundled, Limit, Operator
-from trtmatrix.knowledge.releases import TensorRT
-from trtmatrix.knowledge.versions import before
 
 # Below these, the parser's tables and ONNX Runtime promise nothing.
 OLDEST_OPSET = {"tensorrt": 9, "onnxruntime": 7}

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
+from trtmatrix.facts.releases import Module, releases
+from trtmatrix.facts.versions import agree, before, cut, numbers
 from trtmatrix.knowledge.lookup.answer import RANK, Nearby, Stack, worst
 from trtmatrix.knowledge.lookup.devices import Gpu, device_named
 from trtmatrix.knowledge.lookup.jetpacks import every_jetpack, jetpacks_named, runs_on, upgrades_of
 from trtmatrix.knowledge.lookup.query import KEYS
 from trtmatrix.knowledge.lookup.verdict import fits, judge, on_jetson, strangers
-from trtmatrix.knowledge.releases import Module, releases
-from trtmatrix.knowledge.versions import agree, before, cut, numbers
 
 _MOST = {"stock": 2, "upgraded": 2, "supported": 3}
 # A person has a device and needs an operator. The rest can be installed, or exported again.

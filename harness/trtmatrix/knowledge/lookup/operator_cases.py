@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 
 from trtmatrix import places
+from trtmatrix.facts.operators import plain_name
 from trtmatrix.knowledge.lookup.answer import Reason, Stack, Status
 from trtmatrix.knowledge.lookup.measured import on_stack, tools_asked
-from trtmatrix.knowledge.operators import plain_name
-from trtmatrix.report.text import counted
 from trtmatrix.results.operator_table import FILE, OLDER_ONLY, Summary, Table, Verdict, read_table
+from trtmatrix.text import counted
 
 _SAYS: Mapping[Verdict, tuple[Status, str]] = {
     "works": ("supported", "works"),

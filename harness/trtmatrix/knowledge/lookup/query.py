@@ -5,10 +5,10 @@ import unicodedata
 from collections.abc import Iterable
 
 from trtmatrix.errors import BadInput, unknown
+from trtmatrix.facts.operators import spelling
+from trtmatrix.facts.versions import numbers
 from trtmatrix.knowledge.lookup.answer import Stack
 from trtmatrix.knowledge.lookup.devices import device_named
-from trtmatrix.knowledge.operators import spelling
-from trtmatrix.knowledge.versions import numbers
 
 # Each key with its name in a sentence, an example and its other spellings.
 _KEYS = {

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from functools import cache
 
-from trtmatrix.knowledge import releases
+from trtmatrix.facts import releases
+from trtmatrix.facts.releases import OnnxRuntime, TensorRT
+from trtmatrix.facts.versions import agree, before, cut, major, within
 from trtmatrix.knowledge.lookup.answer import Reason, Stack, Status
 from trtmatrix.knowledge.lookup.devices import Gpu
 from trtmatrix.knowledge.lookup.query import named
-from trtmatrix.knowledge.releases import OnnxRuntime, TensorRT
-from trtmatrix.knowledge.versions import agree, before, cut, major, within
 
 
 def off_jetson(stack: Stack, gpu: Gpu | None) -> Iterator[Reason]:

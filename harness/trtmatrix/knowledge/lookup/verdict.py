@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from trtmatrix.errors import unknown
-from trtmatrix.knowledge import operators, releases
+from trtmatrix.facts import operators, releases
+from trtmatrix.facts.releases import JetPack, Module
+from trtmatrix.facts.versions import agree, before, cut, major, numbers
 from trtmatrix.knowledge.lookup import jetson_rules, model_rules, tool_rules
 from trtmatrix.knowledge.lookup.answer import RANK, Reason, Stack, compatible, worst
 from trtmatrix.knowledge.lookup.devices import Gpu, device_named
 from trtmatrix.knowledge.lookup.jetpacks import jetpacks_named, runs_on, upgrades_of
 from trtmatrix.knowledge.lookup.query import named
-from trtmatrix.knowledge.releases import JetPack, Module
-from trtmatrix.knowledge.versions import agree, before, cut, major, numbers
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 from trtmatrix import places
 from trtmatrix.errors import BadInput
-from trtmatrix.knowledge.predict.prediction import Prediction
 from trtmatrix.knowledge.predict.survey import predict, survey
 from trtmatrix.knowledge.predict.targets import choose_targets
 from trtmatrix.models.read import read_proto
 from trtmatrix.models.sources import locate, name_models
+from trtmatrix.results.prediction import Prediction
 
 Text = str | os.PathLike[str]
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 
 import onnx
 
-from trtmatrix.knowledge.predict.prediction import Finding, Prediction
 from trtmatrix.knowledge.predict.rules import hardware, limits, opsets, plugins, support, types
 from trtmatrix.knowledge.predict.rules.terms import Observation, Ruling
 from trtmatrix.knowledge.predict.site import Site
 from trtmatrix.knowledge.predict.targets import Target
 from trtmatrix.knowledge.predict.walk import opset_of, walk
 from trtmatrix.knowledge.rewrites import Obstacle, offered
+from trtmatrix.results.prediction import Finding, Prediction
 
 Judge = Callable[[Observation, Target], Ruling | None]
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from trtmatrix.errors import BadInput, unknown
-from trtmatrix.knowledge import releases
+from trtmatrix.facts import releases
+from trtmatrix.facts.releases import Module
+from trtmatrix.facts.versions import numbers
 from trtmatrix.knowledge.lookup.devices import device_named
 from trtmatrix.knowledge.predict.abilities import abilities
-from trtmatrix.knowledge.releases import Module
-from trtmatrix.knowledge.versions import numbers
 from trtmatrix.matrix import gpus
 from trtmatrix.matrix.load import matches, plugin_parts
 from trtmatrix.matrix.plan import names_in

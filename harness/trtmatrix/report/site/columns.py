@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from trtmatrix.knowledge.versions import numbers
+from trtmatrix.facts.versions import numbers
 from trtmatrix.report.grid import Column, Grid
 from trtmatrix.results.cell import Cell
 

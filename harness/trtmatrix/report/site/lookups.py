@@ -1,9 +1,9 @@
 """The data of the look-up pages. The documented facts are those that `trtmatrix lookup` gives."""
 
-from trtmatrix.knowledge import operators
+from trtmatrix.facts import operators
+from trtmatrix.facts.versions import numbers
 from trtmatrix.knowledge.lookup.entries import entries
 from trtmatrix.knowledge.lookup.jetpacks import every_jetpack, upgrades_of
-from trtmatrix.knowledge.versions import numbers
 from trtmatrix.report.site.columns import TITLES, group_title
 from trtmatrix.results.operator_table import LABELS, MEANINGS, Column, Table
 

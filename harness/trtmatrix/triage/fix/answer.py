@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from trtmatrix.knowledge.predict.prediction import Prediction
 from trtmatrix.results.cell import Cause
+from trtmatrix.results.prediction import Prediction
 from trtmatrix.words import Stage, Status, Tool
 
 Basis = Literal["measured", "predicted"]

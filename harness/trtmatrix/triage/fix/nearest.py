@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import TypeVar
 
 from trtmatrix.execution.session import Session
+from trtmatrix.facts.versions import before, numbers
 from trtmatrix.knowledge.predict.survey import converted_to, predict, survey
 from trtmatrix.knowledge.predict.targets import documented
-from trtmatrix.knowledge.versions import before, numbers
 from trtmatrix.matrix.load import Declared
 from trtmatrix.models.prepare import Ready
 from trtmatrix.models.read import read_proto

@@ -11,7 +11,7 @@ from trtmatrix.knowledge.rewrites import Obstacle, called_for
 from trtmatrix.models.model import Model
 from trtmatrix.models.prepare import Ready
 from trtmatrix.models.read import read_model
-from trtmatrix.report.text import shortened
+from trtmatrix.text import shortened
 from trtmatrix.triage.fix.answer import Verdict
 from trtmatrix.triage.fix.applying import apply
 from trtmatrix.triage.fix.target import Target, judge, need_of, obstacles

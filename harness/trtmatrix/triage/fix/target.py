@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 from trtmatrix.errors import HostFault
 from trtmatrix.execution.session import Session
+from trtmatrix.facts.versions import before
 from trtmatrix.knowledge.predict.abilities import abilities
 from trtmatrix.knowledge.predict.cells import predict_cell
-from trtmatrix.knowledge.predict.prediction import Prediction
 from trtmatrix.knowledge.predict.survey import obstacle_of
 from trtmatrix.knowledge.predict.targets import release_of
 from trtmatrix.knowledge.rewrites import Obstacle
-from trtmatrix.knowledge.versions import before
 from trtmatrix.matrix.plan import Planned
 from trtmatrix.models.prepare import Ready
+from trtmatrix.results.prediction import Prediction
 from trtmatrix.triage.fix.answer import Verdict
 from trtmatrix.triage.fix.terms import Need
 from trtmatrix.triage.trials import tried

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from trtmatrix.knowledge import releases
+from trtmatrix.facts import releases
+from trtmatrix.facts.operators import before
 from trtmatrix.knowledge.lookup.jetpacks import runs_on
 from trtmatrix.knowledge.lookup.tool_rules import tensorrt_on_gpu
-from trtmatrix.knowledge.operators import before
 from trtmatrix.knowledge.predict.abilities import abilities
 from trtmatrix.knowledge.predict.rules.terms import Observation, Ruling
 from trtmatrix.knowledge.predict.rules.types import types_at

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from trtmatrix.knowledge.operators import before, operators
+from trtmatrix.facts.operators import before, operators
 from trtmatrix.knowledge.predict.rules import attributes, constants, quantization
 from trtmatrix.knowledge.predict.rules.terms import Observation, Ruling, as_far_as_read
 from trtmatrix.knowledge.predict.site import Site

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from trtmatrix.knowledge.operators import before
+from trtmatrix.facts.operators import before
 from trtmatrix.knowledge.predict.abilities import abilities
 from trtmatrix.knowledge.predict.rules.terms import Ruling
 from trtmatrix.knowledge.predict.targets import Target, release_of

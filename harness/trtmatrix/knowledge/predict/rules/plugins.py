@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from trtmatrix.knowledge.operators import before, bundled, operators
+from trtmatrix.facts.operators import before, bundled, operators
 from trtmatrix.knowledge.predict.abilities import abilities
 from trtmatrix.knowledge.predict.rules.support import is_standard
 from trtmatrix.knowledge.predict.rules.terms import Observation, Ruling, unless_plugin

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from trtmatrix.knowledge.operators import before, facts, operators
+from trtmatrix.facts.operators import before, facts, operators
 from trtmatrix.knowledge.predict.abilities import abilities
 from trtmatrix.knowledge.predict.rules.terms import Observation, Ruling, as_far_as_read, unless_plugin
 from trtmatrix.knowledge.predict.site import Site

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from trtmatrix.knowledge.operators import before, facts
-from trtmatrix.knowledge.predict.prediction import Severity
+from trtmatrix.facts.operators import before, facts
 from trtmatrix.knowledge.predict.targets import Target
+from trtmatrix.results.prediction import Severity
 
 
 class Observation(NamedTuple):

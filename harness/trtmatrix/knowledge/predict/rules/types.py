@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from trtmatrix.knowledge.operators import before, operators
+from trtmatrix.facts.operators import before, operators
 from trtmatrix.knowledge.predict.abilities import abilities
 from trtmatrix.knowledge.predict.rules.quantization import quantized_type
 from trtmatrix.knowledge.predict.rules.terms import Observation, Ruling, as_far_as_read

@@ -11,7 +11,7 @@ import onnx
 import onnx_ir as ir
 from onnx_ir.passes import common as passes
 
-from trtmatrix.report.text import counted, listed
+from trtmatrix.text import counted, listed
 from trtmatrix.triage.fix.editing import Editor, Type, label, nodes_of, operand, opset_of, required, type_at
 from trtmatrix.triage.fix.rewrites.folding import fold
 from trtmatrix.triage.fix.terms import Change, Need, Refused

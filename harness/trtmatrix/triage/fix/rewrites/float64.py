@@ -6,7 +6,7 @@ import numpy as np
 import onnx_ir as ir
 from numpy.typing import NDArray
 
-from trtmatrix.report.text import counted
+from trtmatrix.text import counted
 from trtmatrix.triage.fix.editing import Type, label
 from trtmatrix.triage.fix.retyping import nodes_with, retype
 from trtmatrix.triage.fix.terms import Change, Need

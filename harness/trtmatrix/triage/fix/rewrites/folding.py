@@ -6,7 +6,7 @@ import numpy as np
 import onnx_ir as ir
 from onnx_ir.passes import common as passes
 
-from trtmatrix.report.text import counted
+from trtmatrix.text import counted
 from trtmatrix.triage.fix.editing import Editor, constant_of, label, nodes_of, operand, required
 from trtmatrix.triage.fix.inference import infer
 from trtmatrix.triage.fix.terms import Change, Need

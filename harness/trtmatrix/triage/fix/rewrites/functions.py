@@ -3,7 +3,7 @@
 import onnx_ir as ir
 from onnx_ir.passes import common as passes
 
-from trtmatrix.report.text import counted
+from trtmatrix.text import counted
 from trtmatrix.triage.fix.editing import label
 from trtmatrix.triage.fix.terms import Change, Need
 

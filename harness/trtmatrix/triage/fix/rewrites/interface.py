@@ -2,7 +2,7 @@
 
 import onnx_ir as ir
 
-from trtmatrix.report.text import counted
+from trtmatrix.text import counted
 from trtmatrix.triage.fix.editing import Editor, Type, required
 from trtmatrix.triage.fix.retyping import nodes_with
 from trtmatrix.triage.fix.terms import Change, Need

@@ -7,7 +7,7 @@ import onnx
 import onnx_ir as ir
 from onnx.defs import OpSchema
 
-from trtmatrix.report.text import counted
+from trtmatrix.text import counted
 from trtmatrix.triage.fix.editing import Editor, Type, cast_output, constant_of, label, nodes_of, opset_of
 from trtmatrix.triage.fix.terms import Change, Need, Refused
 

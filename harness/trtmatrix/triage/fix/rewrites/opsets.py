@@ -7,7 +7,7 @@ import onnx_ir as ir
 from onnx import version_converter
 from onnx_ir.passes import common as passes
 
-from trtmatrix.report.text import listed
+from trtmatrix.text import listed
 from trtmatrix.triage.fix.editing import (
     Editor,
     Type,

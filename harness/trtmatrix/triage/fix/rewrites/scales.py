@@ -2,7 +2,7 @@
 
 import onnx_ir as ir
 
-from trtmatrix.report.text import counted
+from trtmatrix.text import counted
 from trtmatrix.triage.fix.editing import Editor, constant_of, label, nodes_of
 from trtmatrix.triage.fix.terms import Change, Need
 

@@ -12,7 +12,7 @@ import math
 import numpy as np
 import onnx_ir as ir
 
-from trtmatrix.report.text import counted
+from trtmatrix.text import counted
 from trtmatrix.triage.fix.editing import (
     Editor,
     Type,

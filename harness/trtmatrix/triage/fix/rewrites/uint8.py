@@ -3,7 +3,7 @@
 import numpy as np
 import onnx_ir as ir
 
-from trtmatrix.report.text import counted
+from trtmatrix.text import counted
 from trtmatrix.triage.fix.editing import Editor, Type, label, required
 from trtmatrix.triage.fix.retyping import nodes_with, retype
 from trtmatrix.triage.fix.terms import Change, Need, Refused

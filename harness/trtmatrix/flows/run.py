@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from trtmatrix import places
-from trtmatrix.cli.overrides import Overrides, repeat_command
 from trtmatrix.errors import INTERRUPTED, BadInput, Failure, HostFault, unknown
 from trtmatrix.execution.runners import Placement
 from trtmatrix.execution.session import Settings, run_plan
+from trtmatrix.flows.overrides import Overrides, repeat_command
+from trtmatrix.knowledge.cell_causes import with_causes
 from trtmatrix.matrix.load import Matrix, find_matrix, matches, plugin_parts
 from trtmatrix.matrix.plan import Planned, Selection, pick_scenarios, plan
 from trtmatrix.matrix.schema import Scenario
@@ -21,12 +22,11 @@ from trtmatrix.models.sources import name_models
 from trtmatrix.report import terminal
 from trtmatrix.report.folder import check_can_be_folder, check_folder, update_folder, where_reported
 from trtmatrix.report.progress import progress, say
-from trtmatrix.report.text import counted, listed
 from trtmatrix.results import store
-from trtmatrix.results.causes import with_causes
-from trtmatrix.results.cell import Cell, Key
+from trtmatrix.results.cell import Cell
 from trtmatrix.results.require import meets
-from trtmatrix.words import HOST, Stage
+from trtmatrix.text import counted, listed
+from trtmatrix.words import HOST, Key, Stage
 
 
 @dataclass(frozen=True)

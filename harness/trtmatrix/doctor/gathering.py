@@ -7,12 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from trtmatrix.doctor import libraries
+from trtmatrix.doctor.observed import Docker, Observed
 from trtmatrix.errors import BadInput, HostFault
 from trtmatrix.execution.containers.engine import Engine
 from trtmatrix.execution.host import this_machine
 from trtmatrix.execution.interpreter import interpreters, take_inventory
-from trtmatrix.knowledge.doctor import libraries
-from trtmatrix.knowledge.doctor.observed import Docker, Observed
 
 _SECONDS = 60
 

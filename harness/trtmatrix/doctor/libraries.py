@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from trtmatrix.knowledge.versions import cut, major, numbers
+from trtmatrix.facts.versions import cut, major, numbers
 
 _SYSTEM = ("usr/local/cuda*/lib64", "usr/local/cuda*/targets/*/lib", "usr/lib/*-linux-gnu", "usr/lib64")
 

@@ -7,12 +7,13 @@ from typing import ClassVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from trtmatrix.cli.confirming import measure_again
-from trtmatrix.cli.running import measure_plan
 from trtmatrix.environments.locks import lock_for
 from trtmatrix.errors import BadInput, Failure
 from trtmatrix.execution.session import Settings
 from trtmatrix.files import write_atomically
+from trtmatrix.flows.confirming import measure_again
+from trtmatrix.flows.run import measure_plan
+from trtmatrix.knowledge.cell_causes import with_fresh_causes
 from trtmatrix.matrix.load import Declared, Matrix
 from trtmatrix.matrix.plan import Planned, pinned_environment
 from trtmatrix.models.prepare import Ready, prepare
@@ -21,7 +22,6 @@ from trtmatrix.nightly.jobs import Job
 from trtmatrix.nightly.night import Newer, compared
 from trtmatrix.report.progress import say
 from trtmatrix.results import store
-from trtmatrix.results.causes import with_fresh_causes
 from trtmatrix.results.cell import Cell
 from trtmatrix.results.changes import Change
 from trtmatrix.results.confirm import marked

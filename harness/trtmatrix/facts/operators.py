@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 import yaml
 
-from trtmatrix.knowledge.versions import numbers
+from trtmatrix.facts.versions import numbers
 
 
 class Support(NamedTuple):

@@ -1,8 +1,9 @@
-"""Users' and tools' text, made safe and short for a report."""
+"""Users' and tools' text, made safe and short for a message or a report."""
 
 import re
 from collections.abc import Iterable
 
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
@@ -24,3 +25,16 @@ def listed(names: Iterable[str], most: int) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def uncoloured(output: str) -> str:
+    return _COLOUR.sub("", output)
+
+
+def well_formed(text: str) -> str:
+    """A path's bytes that are not UTF-8 become U+FFFD, since JSON has no form for them."""
+    return text.encode(errors="surrogateescape").decode(errors="replace")
+
+
+def last_line(output: str) -> str:
+    return "".join(output.strip().splitlines()[-1:])

@@ -6,25 +6,25 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, partial
 
-from trtmatrix.cli.overrides import Overrides
 from trtmatrix.errors import BadInput, Failure
 from trtmatrix.execution.interpreter import find_host
 from trtmatrix.execution.measure import inputs_digest
 from trtmatrix.execution.session import Settings, open_session
 from trtmatrix.execution.step import Limits
+from trtmatrix.flows.overrides import Overrides
+from trtmatrix.knowledge.cell_causes import with_causes
 from trtmatrix.matrix import gpus
 from trtmatrix.matrix.load import HUGGING_FACE, Declared, Matrix
 from trtmatrix.matrix.plan import Planned, Selection, plan
 from trtmatrix.matrix.schema import Scenario
 from trtmatrix.models.prepare import Ready, prepare
 from trtmatrix.report.progress import say
-from trtmatrix.report.text import counted
-from trtmatrix.results.causes import with_causes
-from trtmatrix.results.cell import Cell, Identity, Key
+from trtmatrix.results.cell import Cell, Identity
 from trtmatrix.results.changes import Change
 from trtmatrix.results.confirm import REPEATS, is_open, judge, trusted, unconfirmed
 from trtmatrix.results.diff import ordered
-from trtmatrix.words import HOST
+from trtmatrix.text import counted
+from trtmatrix.words import HOST, Key
 
 Wanted = tuple[Planned, Ready]
 

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Literal
 
-from trtmatrix.knowledge import releases
-from trtmatrix.knowledge.doctor.observed import Observed
+from trtmatrix.doctor.observed import Observed
+from trtmatrix.facts import releases
+from trtmatrix.facts.releases import Module
+from trtmatrix.facts.versions import cut, major
 from trtmatrix.knowledge.lookup.answer import RANK, Nearby, Reason, Stack, Status, compatible, worst
 from trtmatrix.knowledge.lookup.devices import Gpu, device_named
 from trtmatrix.knowledge.lookup.jetpacks import jetpacks_named
 from trtmatrix.knowledge.lookup.nearest import nearest
 from trtmatrix.knowledge.lookup.query import KEYS
 from trtmatrix.knowledge.lookup.verdict import judge
-from trtmatrix.knowledge.releases import Module
-from trtmatrix.knowledge.versions import cut, major
 
 
 @dataclass(frozen=True)

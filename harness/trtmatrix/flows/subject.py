@@ -3,15 +3,15 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from trtmatrix.cli.overrides import Overrides
 from trtmatrix.errors import BadInput, Failure
+from trtmatrix.flows.overrides import Overrides
 from trtmatrix.matrix.load import Matrix
 from trtmatrix.matrix.plan import Planned, Selection, plan
 from trtmatrix.matrix.schema import Scenario
 from trtmatrix.models.prepare import Ready, prepare
 from trtmatrix.models.sources import name_models
 from trtmatrix.report.progress import say
-from trtmatrix.report.text import listed
+from trtmatrix.text import listed
 
 _CHOICES = {
     "--on": "environment",

@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from trtmatrix import places
-from trtmatrix.cli.recording import write_folder
-from trtmatrix.cli.shifts import Share, Shift, read_share, work, write_share
 from trtmatrix.errors import BadInput, HostFault, unknown
 from trtmatrix.execution.session import Settings
 from trtmatrix.files import write_atomically
+from trtmatrix.flows.recording import write_folder
+from trtmatrix.flows.shifts import Share, Shift, read_share, work, write_share
+from trtmatrix.knowledge.cell_causes import with_fresh_causes
 from trtmatrix.matrix.load import Matrix, find_matrix, matches, no_such
 from trtmatrix.matrix.plan import Selection, names_in, pick_scenarios, plan
 from trtmatrix.nightly.jobs import Job, jobs_of, read_labels
@@ -28,11 +29,11 @@ from trtmatrix.report.progress import say
 from trtmatrix.report.publish import publish
 from trtmatrix.report.site import page
 from trtmatrix.results import changes, operator_table, store
-from trtmatrix.results.causes import with_fresh_causes
-from trtmatrix.results.cell import Cell, Key
+from trtmatrix.results.cell import Cell
 from trtmatrix.results.confirm import trusting
 from trtmatrix.results.diff import diff
 from trtmatrix.results.merge import merge
+from trtmatrix.words import Key
 
 
 @dataclass(frozen=True)

@@ -6,19 +6,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from trtmatrix.cli.overrides import Overrides, repeat_command
-from trtmatrix.cli.subject import Subject, only_cell, read_subject
 from trtmatrix.errors import INTERRUPTED, BadInput, HostFault
 from trtmatrix.execution.runner import Obstacle
 from trtmatrix.execution.runners import open_runners
 from trtmatrix.execution.session import Session, Settings, open_session
 from trtmatrix.execution.step import Outcome
+from trtmatrix.flows.overrides import Overrides, repeat_command
+from trtmatrix.flows.subject import Subject, only_cell, read_subject
 from trtmatrix.matrix.load import Declared, Matrix, find_matrix
 from trtmatrix.matrix.plan import Planned, Selection, pick
 from trtmatrix.report import bisection
 from trtmatrix.report.progress import say
-from trtmatrix.triage.bisect_releases import Candidate, declared, in_span, published, read_span
-from trtmatrix.triage.bisect_trials import Search, Trial
+from trtmatrix.triage.bisect.releases import Candidate, declared, in_span, published, read_span
+from trtmatrix.triage.bisect.trials import Search, Trial
 from trtmatrix.words import TOOLS, Tool
 
 

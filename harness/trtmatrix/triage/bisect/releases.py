@@ -15,8 +15,8 @@ from trtmatrix.environments.locks import remembered_lock, written_lock
 from trtmatrix.environments.recipes import recipe_for
 from trtmatrix.errors import BadInput, HostFault
 from trtmatrix.execution.venvs import venv_python
+from trtmatrix.facts.versions import before, numbers, within
 from trtmatrix.files import write_atomically
-from trtmatrix.knowledge.versions import before, numbers, within
 from trtmatrix.matrix.environment import Environment
 from trtmatrix.matrix.load import Declared, Matrix, load_matrix
 from trtmatrix.matrix.plan import pinned_environment

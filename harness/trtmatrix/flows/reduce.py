@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from threading import Thread
 
-from trtmatrix.cli.overrides import Overrides, repeat_command
-from trtmatrix.cli.subject import only_cell, read_subject
 from trtmatrix.errors import INTERRUPTED, BadInput, HostFault
 from trtmatrix.execution.session import Session, Settings, open_session
 from trtmatrix.files import write_atomically
+from trtmatrix.flows.overrides import Overrides, repeat_command
+from trtmatrix.flows.subject import only_cell, read_subject
 from trtmatrix.knowledge.explain import explain
 from trtmatrix.matrix.load import find_matrix
 from trtmatrix.matrix.plan import Planned, Selection
@@ -19,8 +19,8 @@ from trtmatrix.models.prepare import Ready
 from trtmatrix.probe.graphs import all_nodes
 from trtmatrix.report.progress import progress, say
 from trtmatrix.report.reduction import Reduction, bug_report, is_report_of, print_reduction
-from trtmatrix.report.text import counted
 from trtmatrix.results.cell import Cell
+from trtmatrix.text import counted
 from trtmatrix.triage.reduce.case import Case, Files, files_of, scenario_of, written
 from trtmatrix.triage.reduce.rounds import Rounds, planned_for
 from trtmatrix.triage.reduce.sameness import fails_alike, holders_in, names_in

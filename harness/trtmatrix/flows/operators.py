@@ -10,20 +10,20 @@ import onnx
 
 from trtmatrix import places
 from trtmatrix.conformance.cases import all_cases, pick_cases
-from trtmatrix.conformance.folder import check_folder, update_folder
 from trtmatrix.conformance.measuring import Measured, measure_cases
 from trtmatrix.conformance.updating import table_of
 from trtmatrix.errors import INTERRUPTED, BadInput, HostFault
 from trtmatrix.execution.session import Session, Settings, open_session
 from trtmatrix.execution.step import Outcome
+from trtmatrix.flows.operator_folder import check_folder, update_folder
 from trtmatrix.matrix.load import Matrix, find_matrix
 from trtmatrix.matrix.plan import Planned, Selection, plan
 from trtmatrix.matrix.schema import Scenario
 from trtmatrix.report import operators as report
 from trtmatrix.report.progress import progress, say
-from trtmatrix.report.text import counted, listed
 from trtmatrix.results import operator_table
 from trtmatrix.results.operator_table import Table
+from trtmatrix.text import counted, listed
 
 
 def carry_out(

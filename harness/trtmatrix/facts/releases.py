@@ -12,7 +12,7 @@ from typing import Any, TypeVar, get_args, get_origin
 
 import yaml
 
-from trtmatrix.knowledge.versions import agree, numbers
+from trtmatrix.facts.versions import agree, numbers
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 
 from trtmatrix.errors import BadInput
 from trtmatrix.execution.session import Session
+from trtmatrix.knowledge.cell_causes import with_causes
 from trtmatrix.matrix.plan import Planned
 from trtmatrix.models.prepare import Ready
-from trtmatrix.results.causes import with_causes
 from trtmatrix.results.cell import Cell
 from trtmatrix.results.compare import same_failure
-from trtmatrix.triage.bisect import changes, next_round
-from trtmatrix.triage.bisect_releases import Candidate, disk_needed
+from trtmatrix.triage.bisect.releases import Candidate, disk_needed
+from trtmatrix.triage.bisect.search import changes, next_round
 from trtmatrix.words import Tool
 
 

@@ -1,0 +1,1 @@
+"""Releases, operators and version numbers: what is documented, each with its source."""

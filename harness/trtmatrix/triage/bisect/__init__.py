@@ -1,0 +1,1 @@
+"""The releases at which a verdict changes."""
