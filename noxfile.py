@@ -91,12 +91,9 @@ def lint(session: nox.Session) -> None:
 
 @nox.session
 def bench(session: nox.Session) -> None:
-    """Time many small models against a bare loop and Polygraphy or, with `-- reduce`, time reducing."""
-    _install(session)
-    if session.posargs[:1] == ["reduce"]:
-        session.run("python", "-m", "benchmarks.reduce", *session.posargs[1:])
-    else:
-        session.run("python", "-m", "benchmarks", *session.posargs)
+    """Run the benchmarks. After --, name one: builds, scale, reduce, site, lookup or explain."""
+    _install(session, "test")
+    session.run("python", "-m", "benchmarks", *session.posargs)
 
 
 @nox.session

@@ -157,3 +157,10 @@ def test_the_matrixs_results_are_updated_by_its_scenarios_alone(trtmatrix):
     assert "| b | [fail 1](#finding-1) |" in (trtmatrix.folder / "ours/table.md").read_text().replace(
         "| - ", ""
     )
+
+
+def test_a_run_that_only_builds_imports_nothing_heavy(trtmatrix):
+    trtmatrix.variables["PYTHONPROFILEIMPORTTIME"] = "1"
+    said = trtmatrix("run", save(adder(), trtmatrix.folder / "m.onnx"), "--on=trt-rtx-1.7").stderr
+    imported = {line.rpartition("|")[2].strip() for line in said.splitlines()}
+    assert imported & {"typer", "numpy", "onnx", "docker", "distributed", "onnx_ir"} == {"typer"}

@@ -3,8 +3,8 @@
 import hashlib
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import numpy as np
 from filelock import FileLock
 from pydantic import ValidationError
 
@@ -14,8 +14,10 @@ from trtmatrix.files import file_digest, mark_used, read_sealed, remove, write_a
 from trtmatrix.models.model import Model
 from trtmatrix.models.read import read_model, remembered_digest
 from trtmatrix.probe import job
-from trtmatrix.results.accuracy import Outputs
 from trtmatrix.results.store import log_name
+
+if TYPE_CHECKING:
+    from trtmatrix.results.accuracy import Outputs
 
 
 class Cache:
@@ -90,7 +92,9 @@ class Cache:
             self._models[digest] = read_model(self._model_file(digest), self.folder)
         return self._models[digest]
 
-    def outputs(self, digest: str) -> Outputs:
+    def outputs(self, digest: str) -> "Outputs":
+        import numpy as np
+
         with np.load(self.file(digest)) as file:
             samples = range(int(file["samples"]))
             return {

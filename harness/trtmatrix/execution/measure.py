@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from trtmatrix.execution import requests
 from trtmatrix.execution.cache import Cache
-from trtmatrix.execution.compare import Unjudged, check_guesses, compare, rests_on_guesses
 from trtmatrix.execution.keep import Keeper
 from trtmatrix.execution.runner import Runner
 from trtmatrix.execution.runners import Runners
@@ -63,6 +62,8 @@ def measure(planned: Planned, ready: Ready, context: Context) -> Work[Cell]:
         )
 
     def unpassed(outcome: Outcome, **changes: object) -> Work[Cell]:
+        from trtmatrix.execution.compare import Unjudged, check_guesses, rests_on_guesses
+
         try:
             if outcome.status in ("fail", "crash") and rests_on_guesses(ready, outcome.stage):
                 yield from check_guesses(outcome, ready, reference_for(planned, context), context.cache)
@@ -103,6 +104,8 @@ def measure(planned: Planned, ready: Ready, context: Context) -> Work[Cell]:
         notes += ["It was not run, so the given outputs were not compared."] if ready.outputs else []
         result = cell(outcome)
     else:
+        from trtmatrix.execution.compare import Unjudged, compare  # It imports numpy.
+
         try:
             judgement = yield from compare(
                 outcome, step, ready, reference_for(planned, context), context.cache

@@ -7,16 +7,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
-
-import numpy as np
-from numpy.lib import format as npy
-from numpy.typing import NDArray
+from typing import IO, TYPE_CHECKING, Any
 
 from trtmatrix.errors import BadInput, unknown
 from trtmatrix.matrix.shapes import Dims, format_dims
 from trtmatrix.models.model import Input, Output, Stamp, changed_since, stamp_of
 from trtmatrix.models.read import remembered_digest
+
+if TYPE_CHECKING:  # A run that only builds has no need of numpy, which is slow to import.
+    import numpy as np
+    from numpy.typing import NDArray
 
 MAX_UNPACKED = 1 << 30
 MAX_PACKING = 100
@@ -30,7 +30,7 @@ class Array:
     key: str | None
     """Its name in an .npz; None in an .npy."""
     shape: Dims
-    dtype: np.dtype[Any]
+    dtype: "np.dtype[Any]"
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,9 @@ class Data:
     def changed(self) -> bool:
         return changed_since(self.stamp, self.path)
 
-    def load(self, name: str) -> NDArray[Any]:
+    def load(self, name: str) -> "NDArray[Any]":
+        import numpy as np
+
         key = self.arrays[name].key
         with _reading(self.path):
             if key is None:
@@ -94,6 +96,8 @@ def read_data(path: Path, kind: str, names: Sequence[str], cache: Path) -> Data:
 
 def read_inputs(path: Path, inputs: Sequence[Input], cache: Path, *, batched: bool = False) -> Data:
     """Data for every input. `batched` data holds many samples along its first axis."""
+    import numpy as np
+
     data = read_data(path, "input", [each.name for each in inputs], cache)
     for each in inputs:
         array = data.arrays.get(each.name)
@@ -156,6 +160,8 @@ def _headers(path: Path) -> list[Array]:
 
 
 def _header(key: str | None, file: IO[bytes], size: int) -> Array:
+    from numpy.lib import format as npy
+
     start = io.BytesIO(file.read(_LONGEST_HEADER))
     read = npy.read_array_header_1_0 if npy.read_magic(start) == (1, 0) else npy.read_array_header_2_0
     shape, _, dtype = read(start)
