@@ -210,16 +210,10 @@ def _log(cell: Cell, cache: Path) -> str:
 
 def _check_output(output: Path, ready: Ready) -> None:
     """An earlier result may be replaced, and nothing else."""
-    # A model behind links is measured from a copy.
-    models = {ready.model.path, Path(ready.scenario.model)}
-    given = [
-        each.path for each in (ready.inputs, ready.outputs, ready.calibration_data, *ready.plugins) if each
-    ]
-    given += [*models, *(model.parent / name for model in models for name in ready.model.external)]
-    check_destination(output, given)
+    check_destination(output, ready.files)
     files = files_of(output)
     for file in filter(Path.exists, (files.report, files.inputs, files.calibration)):
-        if any(each.exists() and file.samefile(each) for each in given):
+        if any(each.exists() and file.samefile(each) for each in ready.files):
             raise BadInput(f"{file} is an input, which is never overwritten. Choose another -o.")
         if not is_report_of(files.report, output if file == files.report else file):
             raise BadInput(f"{file} exists and is not from an earlier `reduce`. Choose another -o.")

@@ -29,6 +29,14 @@ class Ready:
     notes: tuple[str, ...]
     plugins: tuple[Plugin, ...]
 
+    @property
+    def files(self) -> list[Path]:
+        """All that it reads. A model behind links is measured from a copy, so both count."""
+        models = Path(self.scenario.model), self.model.path
+        beside = (model.parent / name for model in models for name in self.model.external)
+        given = (self.inputs, self.outputs, self.calibration_data, *self.plugins)
+        return [*models, *beside, *(each.path for each in given if each)]
+
     def plugins_for(self, environment: str) -> tuple[Plugin, ...]:
         return tuple(each for each in self.plugins if matches(environment, [each.scope or "*"]))
 

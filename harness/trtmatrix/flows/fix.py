@@ -1,0 +1,62 @@
+"""What `trtmatrix fix` does with its arguments: choose the target, repair, report."""
+
+import shutil
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from trtmatrix.errors import BadInput
+from trtmatrix.execution.session import Settings, open_session
+from trtmatrix.flows.overrides import Overrides
+from trtmatrix.flows.subject import Subject, only_cell, read_subject
+from trtmatrix.knowledge.predict.targets import documented
+from trtmatrix.matrix.environment import Environment
+from trtmatrix.matrix.load import Declared, Matrix, find_matrix
+from trtmatrix.matrix.plan import Planned, Selection, names_in
+from trtmatrix.report.fix import describe
+from trtmatrix.report.progress import say
+from trtmatrix.triage.fix.repair import repair
+from trtmatrix.triage.fix.target import Target
+from trtmatrix.triage.writing import check_destination
+
+
+@dataclass(frozen=True)
+class Order:
+    model: str
+    output: Path
+    selection: Selection
+    matrix: Path | None
+    overrides: Overrides
+    as_json: bool
+
+
+def carry_out(order: Order, settings: Settings) -> int:
+    """Returns the exit code."""
+    matrix, selection = find_matrix(order.matrix), order.selection
+    subject = read_subject(order.model, order.overrides, settings.cache, quantize=bool(selection.quantizers))
+    target = _target(matrix, subject, selection)
+    check_destination(order.output, subject.ready.files)
+    with open_session(matrix, [target.planned.target] * target.declared, settings, say) as session:
+        answer = repair(session, target, subject.ready, order.output)
+    width = max(60, min(shutil.get_terminal_size().columns, 110))
+    print(answer.model_dump_json(indent=2) if order.as_json else "\n".join(describe(answer, width)))
+    return int(answer.outcome == "no-fix")
+
+
+def _target(matrix: Matrix, subject: Subject, selection: Selection) -> Target:
+
+    names = [name.lower() for name in names_in(selection.targets)]
+    declared = {name.lower(): each for name, each in matrix.targets.items()}
+    for each in documented():
+        if names == [each.name] and each.name not in declared:
+            if each.tool == "onnxruntime":
+                raise BadInput(f"the matrix has no {each.name}. Pin it: --on onnxruntime=={each.version}.0")
+            if subject.ready.scenario.quantize:
+                raise BadInput(f"the matrix has no {each.name} to quantize for. Fix the quantized model.")
+            spec = Environment.model_construct(tools={each.tool: each.version}, jetpack=each.jetpack)
+            planned = Planned(subject.name, Declared(each.name, spec, None), each.tool, None, None, None)
+            return Target(planned, declared=False)
+    # An image has ONNX Runtime too, but is named for its TensorRT.
+    named = declared.get(names[0]) if len(names) == 1 else None
+    if named and "tensorrt" in named.spec.tools and not selection.tools:
+        selection = replace(selection, tools=["onnxruntime" if selection.providers else "tensorrt"])
+    return Target(only_cell(matrix, subject, selection))
