@@ -17,7 +17,7 @@ from trtmatrix.matrix import gpus
 from trtmatrix.matrix.load import HUGGING_FACE, Declared, Matrix
 from trtmatrix.matrix.plan import Planned, Selection, plan
 from trtmatrix.matrix.schema import Scenario
-from trtmatrix.models.prepare import Ready, prepare
+from trtmatrix.models.prepare import Ready, prepare_one
 from trtmatrix.report.progress import say
 from trtmatrix.results.cell import Cell, Identity
 from trtmatrix.results.changes import Change
@@ -104,10 +104,7 @@ def _planned_again(cell: Cell, matrix: Matrix, settings: Settings, host: Callabl
     planned = next((each for each in candidates if each.key == cell.key), None)
     if planned is None:
         raise BadInput(f"{matrix.document.path} has no such cell. --matrix names another")
-    ready = prepare({cell.scenario: scenario}, settings.cache, say, shared_shapes=False)[cell.scenario]
-    if not isinstance(ready, Ready):
-        raise ready
-    return planned, ready
+    return planned, prepare_one(scenario, settings.cache, say)
 
 
 def _scenario_of(cell: Cell, matrix: Matrix) -> tuple[Scenario, bool]:

@@ -85,8 +85,7 @@ def _targets(matrix: Matrix, selection: Selection) -> list[Planned]:
 
 def _destination(matrix: Matrix, targets: Sequence[Planned], settings: Settings) -> Path:
     """The matrix's own results take only its own environments, and only from within its checkout."""
-    home = matrix.document.path.resolve().parent
-    borrowed = matrix.document.path == places.bundled_matrix() and not Path.cwd().is_relative_to(home)
+    borrowed = places.is_borrowed(matrix.document.path)
     declared = all(each.target in matrix.targets.values() for each in targets)
     own = declared and not borrowed and not settings.placement.base
     return matrix.results if matrix.results and own else places.OWN_RESULTS

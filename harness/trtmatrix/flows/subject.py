@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from trtmatrix.errors import BadInput, Failure
+from trtmatrix.errors import BadInput
 from trtmatrix.flows.overrides import Overrides
 from trtmatrix.matrix.load import Matrix
 from trtmatrix.matrix.plan import Planned, Selection, plan
 from trtmatrix.matrix.schema import Scenario
-from trtmatrix.models.prepare import Ready, prepare
+from trtmatrix.models.prepare import Ready, prepare_one
 from trtmatrix.models.sources import name_models
 from trtmatrix.report.progress import say
 from trtmatrix.text import listed
@@ -32,10 +32,7 @@ def read_subject(model: str, overrides: Overrides, cache: Path, *, quantize: boo
     if others:
         raise BadInput(f"{model} holds {len(others) + 1} models. Name one.")
     scenario = overrides.apply(Scenario(model=source), quantize=quantize)
-    ready = prepare({name: scenario}, cache, say, shared_shapes=False)[name]
-    if isinstance(ready, Failure):
-        raise ready
-    return Subject(name, ready)
+    return Subject(name, prepare_one(scenario, cache, say))
 
 
 def only_cell(matrix: Matrix, subject: Subject, selection: Selection) -> Planned:

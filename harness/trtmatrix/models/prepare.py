@@ -70,6 +70,14 @@ def prepare(
     return prepared
 
 
+def prepare_one(scenario: Scenario, cache: Path, say: Callable[[str], None]) -> Ready:
+    """Raises Failure where its model, shapes or data cannot be used."""
+    ready = prepare({"": scenario}, cache, say, shared_shapes=False)[""]
+    if isinstance(ready, Failure):
+        raise ready
+    return ready
+
+
 def _ready(scenario: Scenario, model: Model, elsewhere: set[str], cache: Path) -> Ready:
     names = dict.fromkeys(each.name for each in model.inputs)
     foreign: dict[str, None] = {}

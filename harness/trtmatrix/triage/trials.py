@@ -3,22 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from trtmatrix.errors import Failure
 from trtmatrix.execution.session import Session
 from trtmatrix.knowledge.cell_causes import with_causes
 from trtmatrix.matrix.plan import Planned
 from trtmatrix.matrix.schema import Scenario
-from trtmatrix.models.prepare import Ready, prepare
+from trtmatrix.models.prepare import Ready, prepare_one
 from trtmatrix.results.cell import Cell
 
 
 def made_ready(session: Session, scenario: Scenario) -> Ready:
     """Raises Failure where its model, shapes or data cannot be used."""
     workplace = session.context.runners.workplace
-    ready = prepare({"": scenario}, workplace.cache, workplace.say, shared_shapes=False)[""]
-    if isinstance(ready, Failure):
-        raise ready
-    return ready
+    return prepare_one(scenario, workplace.cache, workplace.say)
 
 
 def tried(session: Session, wanted: Sequence[tuple[Planned, Ready]]) -> list[Cell]:
