@@ -1,8 +1,12 @@
 """Reads from a graph what is needed to feed it and to judge its outputs."""
 
 import re
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
 
+from trtmatrix.matrix.shapes import Dims
 from trtmatrix.models.model import Arithmetic, Input, Output
 from trtmatrix.models.proto import pb
 from trtmatrix.probe.graphs import all_nodes, all_tensors, nested, subgraphs
@@ -36,11 +40,22 @@ def _input(value: pb.ValueInfoProto, rows: int | None) -> Input:
     known = tensor.elem_type in pb.TensorProto.DataType.values()
     name = pb.TensorProto.DataType.Name(tensor.elem_type) if known else f"of type {tensor.elem_type}"
     dtype = name.lower() if re.fullmatch(r"U?INT(8|16|32|64)", name) else _NUMPY.get(name)
-    dims = tuple(
+    return Input(value.name, name, dtype, dims_of(value.type), rows)
+
+
+def dims_of(kind: pb.TypeProto | None) -> tuple[int | str, ...] | None:
+    """A dimension that is not a number is its name, which may be empty."""
+    if kind is None or not kind.tensor_type.HasField("shape"):
+        return None
+    return tuple(
         dim.dim_value if dim.HasField("dim_value") and dim.dim_value >= 0 else str(dim.dim_param)
-        for dim in tensor.shape.dim
+        for dim in kind.tensor_type.shape.dim
     )
-    return Input(value.name, name, dtype, dims if tensor.HasField("shape") else None, rows)
+
+
+def fixed_dims(kind: pb.TypeProto | None) -> Dims | None:
+    dims = dims_of(kind)
+    return None if dims is None or any(isinstance(dim, str) for dim in dims) else tuple(map(int, dims))
 
 
 def outputs_of(graph: pb.GraphProto) -> tuple[Output, ...]:
@@ -147,3 +162,14 @@ def operators_by_node(model: pb.ModelProto) -> dict[str, str]:
         if not node.name
     }
     return names | {node.name: node.op_type for node in all_nodes(model) if node.name}
+
+
+def in_order(parents: Mapping[int, Collection[int]]) -> list[int]:
+    """Nodes by their places, each after its parents. Graph editors leave nodes unsorted, and tools sort them.
+
+    The file's own order stays where it is sound, since exporters keep a layer's nodes together.
+    """
+    if any(parent > index for index in parents for parent in parents[index]):
+        with suppress(CycleError):
+            return list(TopologicalSorter(parents).static_order())
+    return list(parents)

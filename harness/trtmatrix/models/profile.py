@@ -15,7 +15,7 @@ MAX_ELEMENTS = 1 << 32
 _MOST_AXES = 64  # numpy's limit.
 
 # TensorRT's limit on the elements of a shape tensor.
-_SHAPE_TENSOR_SIZE = 64
+SHAPE_TENSOR_SIZE = 64
 
 
 class Range(NamedTuple):
@@ -103,7 +103,7 @@ def _may_be_shape_tensor(each: Input) -> bool:
     small = (
         dims is not None
         and len(dims) <= 1
-        and all(isinstance(dim, int) and dim <= _SHAPE_TENSOR_SIZE for dim in dims)
+        and all(isinstance(dim, int) and dim <= SHAPE_TENSOR_SIZE for dim in dims)
     )
     return small and each.dtype in ("int32", "int64")
 

@@ -3,7 +3,6 @@
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 import onnx
@@ -13,6 +12,7 @@ from trtmatrix.knowledge.predict import tensors
 from trtmatrix.knowledge.predict.folding import folded
 from trtmatrix.knowledge.predict.site import STANDARD, Origin, Site, Tensor
 from trtmatrix.knowledge.predict.tensors import completed, declared, text
+from trtmatrix.models.graph import in_order
 from trtmatrix.probe.graphs import all_nodes, nested
 
 FunctionKey = tuple[str, str, str]
@@ -167,18 +167,12 @@ class _Walk:
 
 
 def _in_order(nodes: Sequence[onnx.NodeProto]) -> Iterable[int]:
-    """ONNX wants nodes sorted, but graph editors leave them otherwise and the parser sorts them."""
     makers = {name: index for index, node in enumerate(nodes) for name in node.output if name}
     needs = {
         index: {makers[name] for inner in nested([node]) for name in inner.input if name in makers} - {index}
         for index, node in enumerate(nodes)
     }
-    if any(need > index for index, each in needs.items() for need in each):
-        try:
-            return list(TopologicalSorter(needs).static_order())
-        except CycleError:
-            pass
-    return range(len(nodes))
+    return in_order(needs)
 
 
 def _without(node: onnx.NodeProto, left_out: set[str]) -> onnx.NodeProto:

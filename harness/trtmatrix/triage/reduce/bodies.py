@@ -9,11 +9,11 @@ import numpy as np
 import onnx
 from onnx import helper, inliner, numpy_helper
 
+from trtmatrix.models.graph import dims_of, fixed_dims
 from trtmatrix.probe.graphs import nested, subgraphs
 from trtmatrix.triage.reduce.assembly import assembled
 from trtmatrix.triage.reduce.case import Case
 from trtmatrix.triage.reduce.cutting import Cutter
-from trtmatrix.triage.reduce.inference import dims_of, fixed_dims
 from trtmatrix.triage.reduce.wiring import Kind, defined_in, reads_of, stored_in
 
 

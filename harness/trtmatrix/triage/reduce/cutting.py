@@ -11,19 +11,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from trtmatrix.models.profile import Range
+from trtmatrix.models.graph import dims_of, fixed_dims
+from trtmatrix.models.profile import SHAPE_TENSOR_SIZE, Range
 from trtmatrix.models.proto import pb
 from trtmatrix.results.accuracy import Array
 from trtmatrix.triage.reduce.assembly import assembled
 from trtmatrix.triage.reduce.case import Case, can_be_given_shapes
-from trtmatrix.triage.reduce.inference import dims_of, fixed_dims
 from trtmatrix.triage.reduce.protos import stored, tensor_value
 from trtmatrix.triage.reduce.rounds import Rounds
 from trtmatrix.triage.reduce.structure import read_by_plugins, structural
 from trtmatrix.triage.reduce.tensors import Tensors
 from trtmatrix.triage.reduce.wiring import Kind, Nodes, Wiring
-
-_SHAPE_TENSOR_SIZE = 64
 
 
 class Cutter:
@@ -135,7 +133,7 @@ class Cutter:
 
     def _may_be_shape(self, name: str) -> bool:
         shapes = self.tensors.shapes(name) if name in self._meaningful else None
-        short = shapes is not None and len(shapes.opt) <= 1 and math.prod(shapes.opt) <= _SHAPE_TENSOR_SIZE
+        short = shapes is not None and len(shapes.opt) <= 1 and math.prod(shapes.opt) <= SHAPE_TENSOR_SIZE
         return short and self.tensors.element(name) in (pb.TensorProto.INT32, pb.TensorProto.INT64)
 
     def _is_told(self, name: str) -> bool:

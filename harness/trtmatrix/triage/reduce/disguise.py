@@ -13,10 +13,11 @@ from google.protobuf.message import Message
 from ml_dtypes import finfo, iinfo
 from onnx import numpy_helper
 
+from trtmatrix.models.graph import fixed_dims
 from trtmatrix.probe.graphs import all_nodes
 from trtmatrix.results.accuracy import Array
 from trtmatrix.triage.reduce.case import Arrays, Case, extent
-from trtmatrix.triage.reduce.inference import fixed_dims, is_known
+from trtmatrix.triage.reduce.inference import is_known
 from trtmatrix.triage.reduce.structure import read_by_plugins, structural
 
 _TEXTS = (

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from trtmatrix.matrix.shapes import Dims
+from trtmatrix.models.graph import dims_of
 from trtmatrix.models.proto import alone, pb
 from trtmatrix.probe.graphs import nested, subgraphs
 from trtmatrix.triage.reduce.protos import tensor_value
@@ -68,21 +69,6 @@ def is_known(node: pb.NodeProto, model: pb.ModelProto) -> bool:
 
 def is_typed(kind: pb.TypeProto) -> bool:
     return bool(kind.tensor_type.elem_type) or kind.WhichOneof("value") not in (None, "tensor_type")
-
-
-def dims_of(kind: pb.TypeProto | None) -> tuple[int | str, ...] | None:
-    """A dimension that is not a number is its name, which may be empty."""
-    if kind is None or not kind.tensor_type.HasField("shape"):
-        return None
-    return tuple(
-        dim.dim_value if dim.HasField("dim_value") and dim.dim_value >= 0 else dim.dim_param
-        for dim in kind.tensor_type.shape.dim
-    )
-
-
-def fixed_dims(kind: pb.TypeProto | None) -> Dims | None:
-    dims = dims_of(kind)
-    return None if dims is None or any(isinstance(dim, str) for dim in dims) else tuple(map(int, dims))
 
 
 def _sized(value: pb.ValueInfoProto, sizes: Mapping[str, int]) -> pb.ValueInfoProto:

@@ -8,13 +8,14 @@ from functools import cached_property
 
 from trtmatrix.execution.step import Outcome
 from trtmatrix.matrix.shapes import Dims
+from trtmatrix.models.graph import dims_of, fixed_dims
 from trtmatrix.models.profile import Range
 from trtmatrix.models.proto import pb
 from trtmatrix.probe.graphs import nested
 from trtmatrix.results.accuracy import Array, Outputs
 from trtmatrix.triage.reduce.assembly import assembled
 from trtmatrix.triage.reduce.case import Case
-from trtmatrix.triage.reduce.inference import Types, dims_of, fixed_dims, inferred, is_known
+from trtmatrix.triage.reduce.inference import Types, inferred, is_known
 from trtmatrix.triage.reduce.protos import element_of, tensor_value
 from trtmatrix.triage.reduce.rounds import Rounds
 from trtmatrix.triage.reduce.suspects import named_by

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable
 from enum import IntEnum
-from graphlib import CycleError, TopologicalSorter
 
+from trtmatrix.models.graph import in_order
 from trtmatrix.models.proto import pb
 from trtmatrix.probe.graphs import subgraphs
 
@@ -30,7 +30,7 @@ class Wiring:
         for index, names in enumerate(self.reads):
             for name in names:
                 self.readers.setdefault(name, []).append(index)
-        self.order = self._sorted()
+        self.order = in_order({index: self.parents(index) for index in range(len(self.nodes))})
         self.kinds = dict.fromkeys(self.stored, Kind.CONSTANT) | dict.fromkeys(self.inputs, Kind.DATA)
         for index in self.order:
             self.kinds |= dict.fromkeys(self.made(index), self._kind(index))
@@ -62,16 +62,6 @@ class Wiring:
         return [
             each for each in self.children(index) if self.nodes[each].op_type.endswith("DequantizeLinear")
         ]
-
-    def _sorted(self) -> list[int]:
-        """The file's own order where that is sound, since exporters keep a layer's nodes together."""
-        parents = {index: self.parents(index) for index in range(len(self.nodes))}
-        if all(parent < index for index in parents for parent in parents[index]):
-            return list(parents)
-        try:
-            return list(TopologicalSorter(parents).static_order())
-        except CycleError:
-            return list(parents)
 
     def _kind(self, index: int) -> Kind:
         operator = self.nodes[index].op_type
