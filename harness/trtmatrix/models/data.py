@@ -135,6 +135,19 @@ def read_outputs(path: Path, outputs: Sequence[Output], cache: Path) -> Data:
     return data
 
 
+def write_arrays(arrays: Mapping[str, "NDArray[Any]"], path: Path) -> None:
+    import numpy as np
+    from numpy.lib import format as npy
+
+    # numpy.savez cannot take an input that is called "file".
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
+                npy.write_array(
+                    file, np.asarray(array, str if array.dtype == object else None), allow_pickle=False
+                )
+
+
 def fits(declared: tuple[int | str, ...], dims: Dims) -> bool:
     return len(declared) == len(dims) and all(
         isinstance(own, str) or own == dim for own, dim in zip(declared, dims, strict=True)

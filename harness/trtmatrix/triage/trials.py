@@ -2,13 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any, cast
 
+from trtmatrix.execution import requests
 from trtmatrix.execution.session import Session
 from trtmatrix.knowledge.cell_causes import with_causes
+from trtmatrix.matrix.load import Declared
 from trtmatrix.matrix.plan import Planned
 from trtmatrix.matrix.schema import Scenario
 from trtmatrix.models.prepare import Ready, prepare_one
+from trtmatrix.probe.arrays import made_up
+from trtmatrix.results.accuracy import Array
 from trtmatrix.results.cell import Cell
+
+_SAMPLES = 4  # As in the probe.
 
 
 def made_ready(session: Session, scenario: Scenario) -> Ready:
@@ -27,3 +34,9 @@ def tried(session: Session, wanted: Sequence[tuple[Planned, Ready]]) -> list[Cel
         for index, (planned, _) in enumerate(wanted)
     )
     return with_causes(named, session.context.cache.folder)
+
+
+def made_up_inputs(ready: Ready, reference: Declared) -> list[dict[str, Array]]:
+    """Each of the samples that `run` makes up."""
+    feed = cast(list[dict[str, Any]], requests.referring(reference, ready, ready.model).options["inputs"])
+    return [made_up(feed, seed) for seed in range(_SAMPLES)]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import onnx_ir as ir
@@ -14,22 +13,21 @@ from trtmatrix.execution.session import Session
 from trtmatrix.execution.step import Outcome
 from trtmatrix.matrix.load import Declared
 from trtmatrix.matrix.shapes import Dims, format_shapes
-from trtmatrix.models.data import read_inputs
+from trtmatrix.models.data import read_inputs, write_arrays
 from trtmatrix.models.model import Arithmetic, Model
 from trtmatrix.models.prepare import Ready
 from trtmatrix.models.profile import Range, Shaped
 from trtmatrix.models.read import read_model
-from trtmatrix.probe.arrays import made_up
 from trtmatrix.results.accuracy import Deviation, Limits, Outputs, deviations
 from trtmatrix.triage.fix.answer import Equivalence
 from trtmatrix.triage.fix.rewrites.topk import settle_order
 from trtmatrix.triage.fix.search import Round
+from trtmatrix.triage.trials import made_up_inputs
 from trtmatrix.triage.writing import write_model
 
 # One runtime computes both sides, so only the order of roundings differs. In a quantized model that can
 # move a value to the next step.
 TOLERANCES: dict[Arithmetic, float] = {"fp32": 1e-4, "fp16": 5e-3, "bf16": 4e-2, "quantized": 3e-2}
-_SAMPLES = 4
 
 
 class Disproved(Exception):
@@ -177,10 +175,9 @@ def _with_data_stored(session: Session, reference: Declared, trial: Ready) -> It
         yield trial
         return
     workplace = session.context.runners.workplace
-    specs: Any = requests.referring(reference, trial, trial.model).options["inputs"]
-    for seed in range(_SAMPLES):
+    for sample in made_up_inputs(trial, reference):
         file = workplace.new_folder() / "inputs.npz"
-        np.savez(file, **made_up(specs, seed))
+        write_arrays(sample, file)
         yield replace(trial, inputs=read_inputs(file, trial.model.inputs, workplace.cache))
 
 

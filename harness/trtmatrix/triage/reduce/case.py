@@ -1,17 +1,13 @@
 """A model in memory with its shapes and data, and the files that make a scenario of it."""
 
-import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-from numpy.lib import format as npy
-
 from trtmatrix.matrix.schema import Scenario
 from trtmatrix.matrix.shapes import format_shapes
-from trtmatrix.models.data import Data
+from trtmatrix.models.data import Data, write_arrays
 from trtmatrix.models.prepare import Ready
 from trtmatrix.models.profile import Range, Shaped
 from trtmatrix.models.proto import pb
@@ -88,9 +84,9 @@ def written(case: Case, path: Path) -> Scenario:
     files = files_of(path)
     _write_model(case, files)
     if case.inputs:
-        _write_arrays(case.inputs, files.inputs)
+        write_arrays(case.inputs, files.inputs)
     if calibration := _calibration(case):
-        _write_arrays(calibration, files.calibration)
+        write_arrays(calibration, files.calibration)
     return scenario_of(case, path)
 
 
@@ -133,16 +129,6 @@ def _batch_shapes(case: Case) -> str | None:
     arrays = (_calibration(case) and case.inputs) or {}
     shapes = {name: each.shape for name, each in arrays.items() if name in case.ranges and each.ndim}
     return format_shapes({name: dims for name, dims in shapes.items() if can_be_given_shapes(name)}) or None
-
-
-def _write_arrays(arrays: Arrays, path: Path) -> None:
-    # numpy.savez cannot take an input that is called "file".
-    with zipfile.ZipFile(path, "w") as archive:
-        for name, array in arrays.items():
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
-                npy.write_array(
-                    file, np.asarray(array, str if array.dtype == object else None), allow_pickle=False
-                )
 
 
 def extent(tensor: pb.TensorProto, folder: Path) -> tuple[Path, int, int]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any, cast
 
 from trtmatrix.execution import requests
 from trtmatrix.execution.scheduler import Work
@@ -10,14 +9,12 @@ from trtmatrix.matrix.load import Declared
 from trtmatrix.models.prepare import Ready
 from trtmatrix.models.profile import Range
 from trtmatrix.models.read import read_proto
-from trtmatrix.probe.arrays import made_up
 from trtmatrix.results.cell import Cell
 from trtmatrix.triage.reduce.case import Arrays, Case, arrays_in, case_of
 from trtmatrix.triage.reduce.rounds import Rounds
 from trtmatrix.triage.reduce.sameness import fails_alike, names_in
 from trtmatrix.triage.reduce.shrinking import Failing
-
-_SAMPLES = 4
+from trtmatrix.triage.trials import made_up_inputs
 
 
 def starting_point(ready: Ready, cell: Cell, rounds: Rounds) -> Failing | None:
@@ -73,10 +70,7 @@ def _quantized(plain: Case, ready: Ready, rounds: Rounds) -> Case | None:
 
 def _samples(ready: Ready, reference: Declared) -> Sequence[Arrays | None]:
     """The user's inputs, or each of the samples that `run` makes up."""
-    if ready.inputs:
-        return [arrays_in(ready.inputs)]
-    feed = cast(list[dict[str, Any]], requests.referring(reference, ready, ready.model).options["inputs"])
-    return [made_up(feed, seed) for seed in range(_SAMPLES)]
+    return [arrays_in(ready.inputs)] if ready.inputs else made_up_inputs(ready, reference)
 
 
 def _fed(case: Case, inputs: Arrays | None) -> Case:
