@@ -1,6 +1,5 @@
 """trtmatrix diff"""
 
-import shutil
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NamedTuple
@@ -51,6 +50,7 @@ def command(
     A suspected regression is measured again. Exit 1 for a regression.
     """
     from trtmatrix.report.changes import render
+    from trtmatrix.report.wrapping import terminal_width
     from trtmatrix.results import changes, confirm
     from trtmatrix.results.diff import diff, diff_environments, fails
 
@@ -80,7 +80,7 @@ def command(
     if as_json:
         sys.stdout.buffer.write(changes.document(found).encode())
     else:
-        print(render(found, max(shutil.get_terminal_size().columns, 40)))
+        print(render(found, terminal_width()))
     raise typer.Exit(int(fails(found, require_measured=require_measured)))
 
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import sys
 from typing import Annotated, BinaryIO
 
@@ -27,6 +26,7 @@ def command(
     from trtmatrix.knowledge.explain import explain
     from trtmatrix.knowledge.logs.cleaning import decode
     from trtmatrix.report import explanation
+    from trtmatrix.report.wrapping import WIDEST_PROSE, terminal_width
 
     text = decode(_content(log))
     if not text or text.isspace():
@@ -42,7 +42,7 @@ def command(
     if as_json:
         print(json.dumps(explanation.document(found), indent=2))
     else:
-        print(explanation.render(found, min(max(shutil.get_terminal_size().columns, 40), 110)))
+        print(explanation.render(found, terminal_width(most=WIDEST_PROSE)))
 
 
 def _content(log: str) -> bytes:

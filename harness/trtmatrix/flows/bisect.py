@@ -1,7 +1,6 @@
 """What `trtmatrix bisect` does with its arguments: choose the releases and the cell, search, report."""
 
 import json
-import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,6 +16,7 @@ from trtmatrix.matrix.load import Declared, Matrix, find_matrix
 from trtmatrix.matrix.plan import Planned, Selection, pick
 from trtmatrix.report import bisection
 from trtmatrix.report.progress import say
+from trtmatrix.report.wrapping import WIDEST_PROSE, terminal_width
 from trtmatrix.triage.bisect.releases import Candidate, declared, in_span, published, read_span
 from trtmatrix.triage.bisect.trials import Search, Trial
 from trtmatrix.words import TOOLS, Tool
@@ -63,7 +63,7 @@ def carry_out(order: Order, settings: Settings) -> int:
     if order.as_json:
         print(json.dumps(bisection.document(tool, trials), indent=2))
     else:
-        print(bisection.render(tool, trials, min(max(shutil.get_terminal_size().columns, 40), 110)))
+        print(bisection.render(tool, trials, terminal_width(most=WIDEST_PROSE)))
     if interrupted:
         say("Interrupted. Run it again to go on: what was measured is in the cache.")
         return INTERRUPTED

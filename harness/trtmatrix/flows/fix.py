@@ -1,6 +1,5 @@
 """What `trtmatrix fix` does with its arguments: choose the target, repair, report."""
 
-import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from trtmatrix.matrix.load import Declared, Matrix, find_matrix
 from trtmatrix.matrix.plan import Planned, Selection, names_in
 from trtmatrix.report.fix import describe
 from trtmatrix.report.progress import say
+from trtmatrix.report.wrapping import WIDEST_PROSE, terminal_width
 from trtmatrix.triage.fix.repair import repair
 from trtmatrix.triage.fix.target import Target
 from trtmatrix.triage.writing import check_destination
@@ -37,7 +37,7 @@ def carry_out(order: Order, settings: Settings) -> int:
     check_destination(order.output, subject.ready.files)
     with open_session(matrix, [target.planned.target] * target.declared, settings, say) as session:
         answer = repair(session, target, subject.ready, order.output)
-    width = max(60, min(shutil.get_terminal_size().columns, 110))
+    width = terminal_width(60, WIDEST_PROSE)
     print(answer.model_dump_json(indent=2) if order.as_json else "\n".join(describe(answer, width)))
     return int(answer.outcome == "no-fix")
 

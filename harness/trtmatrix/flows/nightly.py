@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -28,6 +27,7 @@ from trtmatrix.report.grid import tally
 from trtmatrix.report.progress import say
 from trtmatrix.report.publish import publish
 from trtmatrix.report.site import page
+from trtmatrix.report.wrapping import terminal_width
 from trtmatrix.results import changes, operator_table, store
 from trtmatrix.results.cell import Cell
 from trtmatrix.results.confirm import trusting
@@ -164,7 +164,7 @@ def report(
     if as_json:
         sys.stdout.buffer.write(document.encode())
     else:
-        print(reports.render(night, max(shutil.get_terminal_size().columns, 40)), flush=True)
+        print(reports.render(night, terminal_width()), flush=True)
     say(f"Full report: {out / page.RESULTS} for a browser, and {out / reports.SUMMARY}")
     return night.exit_code
 

@@ -1,7 +1,6 @@
 """What `trtmatrix run` does with its arguments: plan, check, measure, report."""
 
 import os
-import shutil
 import signal
 import sys
 from collections.abc import Mapping, Sequence
@@ -22,6 +21,7 @@ from trtmatrix.models.sources import name_models
 from trtmatrix.report import terminal
 from trtmatrix.report.folder import check_can_be_folder, check_folder, update_folder, where_reported
 from trtmatrix.report.progress import progress, say
+from trtmatrix.report.wrapping import terminal_width
 from trtmatrix.results import store
 from trtmatrix.results.cell import Cell
 from trtmatrix.results.require import meets
@@ -182,7 +182,7 @@ def _show(cells: Sequence[Cell], folder: Path, as_json: bool) -> None:
         sys.stdout.buffer.write(store.document(cells).encode())
     elif cells:
         colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-        print(terminal.render(cells, max(shutil.get_terminal_size().columns, 40), folder, colour=colour))
+        print(terminal.render(cells, terminal_width(), folder, colour=colour))
     sys.stdout.flush()
 
 

@@ -8,6 +8,7 @@ from humanfriendly import format_size
 
 from trtmatrix.report.findings import Finding, advice
 from trtmatrix.report.grid import word
+from trtmatrix.report.wrapping import wrap
 from trtmatrix.results.cell import Cell
 from trtmatrix.text import counted, printable, shortened
 from trtmatrix.triage.bisect.releases import Candidate, disk_needed
@@ -66,7 +67,7 @@ def render(tool: Tool, trials: Sequence[Trial], width: int) -> str:
     measured = [each for each in trials if each.cell]
     if not changes and measured and (failure := list(_failure(measured[-1], told, width))):
         lines += ["", *failure]
-    return "\n".join([*lines, "", *_wrapped(_summary(trials, len(changes)), width, "")])
+    return "\n".join([*lines, "", *wrap(_summary(trials, len(changes)), width)])
 
 
 def _releases(trials: Sequence[Trial], width: int) -> Iterator[str]:
@@ -93,7 +94,7 @@ def _change(tool: Tool, change: Change, told: set[object], width: int) -> Iterat
     yield f"{tool} {before.version} -> {after.version}: {kind}"
     if change.between:
         gap = f"{_span(change.between)} gave no verdict, so the change may have come there."
-        yield from _wrapped(gap, width, "  ")
+        yield from wrap(gap, width, "  ")
     for trial in (before, after):
         yield from _failure(trial, told, width)
 
@@ -104,10 +105,10 @@ def _failure(trial: Trial, told: set[object], width: int) -> Iterator[str]:
         return
     finding = Finding(0, [cell])
     text = f"{trial.version}: {finding.title}: {shortened(finding.message, _LONGEST_MESSAGE)}"
-    yield from _wrapped(text, width, "  ")
+    yield from wrap(text, width, "  ")
     if cell.cause and cell.cause.id not in told:
         told.add(cell.cause.id)
-        yield from _wrapped(f"{cell.cause.explanation} {advice(cell.cause)}", width, "    ")
+        yield from wrap(f"{cell.cause.explanation} {advice(cell.cause)}", width, "    ")
     yield f"    {printable(cell.command)}"
 
 
@@ -131,9 +132,3 @@ def _outcome(cell: Cell) -> str:
 
 def _span(run: Sequence[Trial]) -> str:
     return run[0].version if len(run) == 1 else f"{run[0].version} to {run[-1].version}"
-
-
-def _wrapped(text: str, width: int, indent: str) -> list[str]:
-    return textwrap.wrap(
-        printable(text), width, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False
-    )

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from trtmatrix.report.findings import advice
-from trtmatrix.report.grid import word
+from trtmatrix.report.grid import Row, word
 from trtmatrix.results.cell import Cell
 from trtmatrix.results.changes import KINDS, Change, Kind
 from trtmatrix.results.gist import gist, unwrapped
@@ -123,8 +123,7 @@ def _title(group: Sequence[Change]) -> str:
 
 
 def _scenario(change: Change) -> str:
-    variant = " ".join(filter(None, (change.quantizer, change.device)))
-    return change.scenario + (f" ({variant})" if variant else "")
+    return Row(change.scenario, change.quantizer, change.device).title
 
 
 def _place(change: Change) -> str:

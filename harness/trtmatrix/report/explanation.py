@@ -1,10 +1,9 @@
 """What `trtmatrix explain` prints, for a terminal and as JSON."""
 
-import textwrap
 from collections.abc import Iterator
 
 from trtmatrix.knowledge.explain import Explanation, Found
-from trtmatrix.text import printable
+from trtmatrix.report.wrapping import wrap
 
 _ROLES = {"root": "Cause", "further": "Also", "consequence": "Consequence"}
 _LABEL = 12
@@ -42,7 +41,7 @@ def render(explanation: Explanation, width: int) -> str:
         blocks.append("\n".join(["Unknown failure: no known cause fits it.", *line]))
     if explanation.versions:
         seen = ", ".join(f"{name} {version}" for name, version in explanation.versions.items())
-        blocks.append(textwrap.fill(f"Versions in the log: {seen}", width, break_on_hyphens=False))
+        blocks.append("\n".join(wrap(f"Versions in the log: {seen}", width)))
     return "\n\n".join(blocks)
 
 
@@ -63,10 +62,4 @@ def _cause(found: Found, width: int) -> Iterator[str]:
 
 
 def _field(label: str, text: str | None, width: int) -> list[str]:
-    return textwrap.wrap(
-        printable(text or ""),
-        width,
-        initial_indent=f"  {label}".ljust(_LABEL),
-        subsequent_indent=" " * _LABEL,
-        break_on_hyphens=False,
-    )
+    return wrap(text or "", width, f"  {label}".ljust(_LABEL))

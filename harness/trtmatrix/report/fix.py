@@ -1,9 +1,9 @@
 """What `trtmatrix fix` prints for a terminal."""
 
-import textwrap
 from collections.abc import Iterator
 
 from trtmatrix.knowledge.rewrites import without_offer
+from trtmatrix.report.wrapping import wrap
 from trtmatrix.results.gist import unwrapped
 from trtmatrix.text import counted, listed, printable, shortened
 from trtmatrix.triage.fix.answer import Answer, Equivalence, Verdict
@@ -22,13 +22,7 @@ def describe(answer: Answer, width: int) -> Iterator[str]:
     fields = list(_fields(answer))
     yield from [""] if fields else []
     for label, text in fields:
-        yield from textwrap.wrap(
-            printable(text),
-            width,
-            initial_indent=label.ljust(_LABEL),
-            subsequent_indent=" " * _LABEL,
-            break_on_hyphens=False,
-        )
+        yield from wrap(text, width, label.ljust(_LABEL))
 
 
 def _headline(answer: Answer) -> str:

@@ -30,8 +30,9 @@ class Row(NamedTuple):
     device: str | None
 
     @property
-    def variant(self) -> str:
-        return " ".join(filter(None, (self.quantizer, self.device)))
+    def title(self) -> str:
+        variant = " ".join(filter(None, (self.quantizer, self.device)))
+        return self.scenario + (f" ({variant})" if variant else "")
 
 
 class Column(NamedTuple):

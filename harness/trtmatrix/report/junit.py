@@ -8,7 +8,7 @@ from typing import Literal
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from trtmatrix.report.findings import advice
-from trtmatrix.report.grid import word
+from trtmatrix.report.grid import Row, word
 from trtmatrix.results.cell import Cell
 
 FILE = "junit.xml"
@@ -49,7 +49,6 @@ def render(cells: Iterable[Cell]) -> str:
 
 def case_of(cell: Cell) -> Case:
     unmeasured: dict[str, Outcome] = {"skipped": "skipped", "error": "error"}
-    variant = " ".join(filter(None, (cell.quantizer, cell.device)))
     message = word(cell) if cell.status == "pass" else f"{cell.status}{_at(cell)}: {cell.message}"
     lines = (
         message,
@@ -60,7 +59,7 @@ def case_of(cell: Cell) -> Case:
         cell.command and f"Repeat: {cell.command}",
     )
     return Case(
-        name=cell.scenario + (f" ({variant})" if variant else ""),
+        name=Row(cell.scenario, cell.quantizer, cell.device).title,
         classname=" ".join(filter(None, (cell.environment, cell.tool, cell.provider))),
         outcome=unmeasured.get(cell.status, "failure" if cell.failed else "passed"),
         message=message,

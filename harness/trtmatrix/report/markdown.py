@@ -1,7 +1,7 @@
 """The table as Markdown, with every finding's log and the command that repeats it."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from urllib.parse import quote
@@ -79,14 +79,14 @@ def _parts(grid: Grid) -> Iterator[Grid]:
 
 
 def _table(grid: Grid, entry: Callable[[Cell], str]) -> Iterator[str]:
-    yield _row(["Scenario", *(as_text(f"{column.family} {column.release}") for column in grid.columns)])
-    yield _row(["---"] * (len(grid.columns) + 1))
+    yield as_row(["Scenario", *(as_text(f"{column.family} {column.release}") for column in grid.columns)])
+    yield as_row(["---"] * (len(grid.columns) + 1))
     for row in grid.rows:
-        entries = [as_text(row.scenario + (f" ({row.variant})" if row.variant else ""))]
+        entries = [as_text(row.title)]
         for column in grid.columns:
             cell = grid.cells.get((row, column))
             entries.append(entry(cell) if cell else "-")
-        yield _row(entries)
+        yield as_row(entries)
 
 
 def _finding(finding: Finding) -> Iterator[str]:
@@ -131,13 +131,13 @@ def _environments(cells: Sequence[Cell]) -> Iterator[str]:
                     host,
                 )
                 dates.setdefault(entry, set()).add((cell.date or "")[:10])
-    yield _row(["Environment", "Observed versions", "Lock", "Substitutions", "Host", "Measured"])
-    yield _row(["---"] * 6)
+    yield as_row(["Environment", "Observed versions", "Lock", "Substitutions", "Host", "Measured"])
+    yield as_row(["---"] * 6)
     for described, days in sorted(dates.items()):
-        yield _row([*map(as_text, described), as_text(" to ".join(sorted({min(days), max(days)})))])
+        yield as_row([*map(as_text, described), as_text(" to ".join(sorted({min(days), max(days)})))])
 
 
-def _row(entries: Sequence[str]) -> str:
+def as_row(entries: Iterable[str]) -> str:
     return f"| {' | '.join(entries)} |"
 
 

@@ -1,8 +1,8 @@
 """Operator against release, for a terminal and as Markdown."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
-from trtmatrix.report.markdown import as_text
+from trtmatrix.report.markdown import as_row, as_text
 from trtmatrix.results.operator_table import LABELS, MEANINGS, Support, Table, Verdict
 from trtmatrix.text import counted, printable
 
@@ -42,22 +42,18 @@ def markdown(table: Table) -> str:
         "",
         *(f"- {line}" for line in _legend(found)),
         "",
-        _row(["Operator", *(as_text(each.name) for each in table.columns)]),
-        _row(["---"] * (len(table.columns) + 1)),
-        *(_row([as_text(operator), *map(entry, supports)]) for operator, supports in found.items()),
+        as_row(["Operator", *(as_text(each.name) for each in table.columns)]),
+        as_row(["---"] * (len(table.columns) + 1)),
+        *(as_row([as_text(operator), *map(entry, supports)]) for operator, supports in found.items()),
         "",
-        _row(["Column", "Versions", "Host", "Date"]),
-        _row(["---"] * 4),
+        as_row(["Column", "Versions", "Host", "Date"]),
+        as_row(["---"] * 4),
     ]
     for each in table.columns:
         versions = ", ".join(f"{name} {version}" for name, version in each.versions.items())
         host = ", ".join(filter(None, (each.host.get(key) for key in ("machine", "cpu", "gpu"))))
-        lines.append(_row([as_text(text) for text in (each.name, versions, host, each.date)]))
+        lines.append(as_row([as_text(text) for text in (each.name, versions, host, each.date)]))
     return "\n".join([*lines, ""])
-
-
-def _row(entries: Iterable[str]) -> str:
-    return f"| {' | '.join(entries)} |"
 
 
 def _supports(table: Table) -> dict[str, list[Support]]:

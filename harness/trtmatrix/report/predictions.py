@@ -1,11 +1,10 @@
 """Predictions for a terminal: releases with equal findings share a row, and each finding is told once."""
 
-import shutil
-import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 from trtmatrix.knowledge.rewrites import known_rewrites
+from trtmatrix.report.wrapping import WIDEST_PROSE, terminal_width, wrap
 from trtmatrix.results.prediction import Finding, Prediction
 from trtmatrix.text import printable
 
@@ -22,7 +21,7 @@ def oldest(predictions: Sequence[Prediction]) -> dict[str, str | None]:
 
 def describe(model: str, predictions: Sequence[Prediction], known: Sequence[str]) -> Iterator[str]:
     """`known` is every environment in order, so that a range never spans one that was not checked."""
-    width = max(60, min(shutil.get_terminal_size().columns, 110))
+    width = terminal_width(60, WIDEST_PROSE)
     distinct = dict.fromkeys(finding for each in predictions for finding in each.findings)
     numbers = {finding: number for number, finding in enumerate(distinct, 1)}
 
@@ -85,13 +84,7 @@ def _nodes(finding: Finding, width: int) -> str:
 
 
 def _wrapped(text: str, label: str, width: int) -> list[str]:
-    return textwrap.wrap(
-        printable(text),
-        width,
-        initial_indent=label,
-        subsequent_indent=" " * len(label),
-        break_on_hyphens=False,
-    ) or [label.rstrip()]
+    return wrap(text, width, label) or [label.rstrip()]
 
 
 def _split(environment: str) -> tuple[str, str]:

@@ -11,6 +11,7 @@ from rich.cells import cell_len
 from trtmatrix.report import documented
 from trtmatrix.report.findings import advice, findings_of, label, notes_of, whereabouts
 from trtmatrix.report.grid import Column, Grid, Row, absences, lay_out, legend, tally, word
+from trtmatrix.report.wrapping import wrap
 from trtmatrix.results.cell import Cell, Identity
 from trtmatrix.text import listed, printable, shortened
 
@@ -39,13 +40,7 @@ def render(cells: Sequence[Cell], width: int, logs: Path, *, colour: bool = Fals
         lines += [*_table(grid, widths, labels, width, colour), ""]
 
     def paragraph(first: str, text: str, indent: int) -> list[str]:
-        return textwrap.wrap(
-            printable(text),
-            width,
-            initial_indent=first.ljust(indent),
-            subsequent_indent=" " * indent,
-            break_on_hyphens=False,
-        )
+        return wrap(text, width, first.ljust(indent))
 
     if meanings := legend(grid):
         lines += [*paragraph("", "; ".join(f"{name}: {text}" for name, text in meanings.items()), 0), ""]

@@ -1,0 +1,24 @@
+"""Text in lines that fit the terminal."""
+
+import shutil
+import textwrap
+
+from trtmatrix.text import printable
+
+WIDEST_PROSE = 110
+
+
+def terminal_width(least: int = 40, most: int | None = None) -> int:
+    columns = shutil.get_terminal_size().columns
+    return max(least, min(columns, most or columns))
+
+
+def wrap(text: str, width: int, label: str = "") -> list[str]:
+    """The lines after the first are indented as far as its label goes."""
+    return textwrap.wrap(
+        printable(text),
+        width,
+        initial_indent=label,
+        subsequent_indent=" " * len(label),
+        break_on_hyphens=False,
+    )
