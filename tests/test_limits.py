@@ -11,8 +11,8 @@ from numpy.lib import format as npy
 from driving import ROOT
 from making import adder, save, written
 from trtmatrix import lookup
-from trtmatrix.cli import explain
 from trtmatrix.errors import BadInput
+from trtmatrix.knowledge.logs import reading
 from trtmatrix.knowledge.lookup import query
 from trtmatrix.matrix import document, load, plan
 from trtmatrix.matrix.load import load_matrix
@@ -53,7 +53,7 @@ def header(shape):
 def test_the_page_states_the_limits_in_force():
     page = (ROOT / "docs/limits.md").read_text()
     limits = [document.MAX_BYTES, document.MAX_VALUES, document.MAX_CHARACTERS, document.MAX_DEPTH]
-    limits += [load.MAX_COMPARISONS, plan.MAX_CELLS, explain.MAX_BYTES, query.MAX_CHARACTERS]
+    limits += [load.MAX_COMPARISONS, plan.MAX_CELLS, reading.MAX_BYTES, query.MAX_CHARACTERS]
     limits += [profile.MAX_ELEMENTS, data.MAX_PACKING, data.MAX_UNPACKED >> 30]
     assert [limit for limit in limits if f" {limit:,} " not in page] == []
 
@@ -90,12 +90,12 @@ def test_a_file_with_no_end(tmp_path, monkeypatch):
     with pytest.raises(BadInput, match="4,000,000 bytes"):
         load_matrix(Path("/dev/zero"))
     with (tmp_path / "sparse.log").open("wb") as file:
-        file.truncate(explain.MAX_BYTES + 1)
+        file.truncate(reading.MAX_BYTES + 1)
     with pytest.raises(BadInput, match="over the limit of 1,000,000,000 bytes"):
-        explain.command(str(tmp_path / "sparse.log"))
-    monkeypatch.setattr(explain, "MAX_BYTES", 1000)
+        reading.read_log(str(tmp_path / "sparse.log"))
+    monkeypatch.setattr(reading, "MAX_BYTES", 1000)
     with pytest.raises(BadInput, match="over the limit"):
-        explain.command("/dev/zero")
+        reading.read_log("/dev/zero")
 
 
 def test_50_000_cells_are_planned_and_a_billion_are_refused(loaded):

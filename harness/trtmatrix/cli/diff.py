@@ -8,7 +8,7 @@ import typer
 
 from trtmatrix import places
 from trtmatrix.cli.groups import running_options, with_groups
-from trtmatrix.cli.options import Json, MatrixFile, option
+from trtmatrix.cli.options import HostPython, Json, MatrixFile, option
 from trtmatrix.errors import BadInput, unknown
 
 if TYPE_CHECKING:
@@ -39,9 +39,7 @@ def command(
         bool, option("--record", help="Write changes.json into NEW, and mark its cells confirmed or flaky.")
     ] = False,
     matrix: MatrixFile = None,
-    python: Annotated[
-        str | None, option("--python", value="PATH", help="The interpreter behind `host`.")
-    ] = None,
+    python: HostPython = None,
     settings: "Settings",
     as_json: Json = False,
 ) -> None:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 import typer
 
 from trtmatrix.cli.claim import claim_cache
-from trtmatrix.cli.options import Base, Jobs, Many, Mirrors, RunnerKind, option, read_placement
+from trtmatrix.cli.options import Base, HostPython, Jobs, Many, Mirrors, RunnerKind, option, read_placement
 from trtmatrix.errors import BadInput
 from trtmatrix.words import HOST
 
@@ -74,9 +74,7 @@ def target_options(
     quantize_on: Annotated[
         Many, option("--quantize-on", value="NAME", help="ModelOpt environments, named as for --on.")
     ] = None,
-    python: Annotated[
-        str | None, option("--python", value="PATH", help="The interpreter behind `host`.")
-    ] = None,
+    python: HostPython = None,
 ) -> "Selection":
     from trtmatrix.execution.interpreter import find_host
     from trtmatrix.matrix.environment import provider_named, tool_named

@@ -7,7 +7,6 @@ from trtmatrix.cli.options import Json, MatrixFile, RunnerKind, read_placement
 
 def command(matrix: MatrixFile = None, runner: RunnerKind = "auto", as_json: Json = False) -> None:
     """Show the environments and scenarios, and what can run on this host or why not."""
-    from trtmatrix import places
     from trtmatrix.environments.locks import lock_state, written_lock
     from trtmatrix.errors import HostFault
     from trtmatrix.execution.runner import Obstacle
@@ -29,7 +28,7 @@ def command(matrix: MatrixFile = None, runner: RunnerKind = "auto", as_json: Jso
             except (Obstacle, HostFault) as obstacle:
                 reason = reason or str(obstacle)
             lock = written_lock(each) if state == "current" else None
-            installed = bool(lock and not docker and venv_python(lock, places.cache_folder()).exists())
+            installed = bool(lock and not docker and venv_python(lock, cache_folder()).exists())
             environments.append(
                 {
                     "name": name,

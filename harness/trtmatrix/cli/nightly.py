@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from trtmatrix.cli.groups import running_options, with_groups
-from trtmatrix.cli.options import Json, Many, MatrixFile, option
+from trtmatrix.cli.options import Heavy, Json, Many, MatrixFile, Patterns, option
 from trtmatrix.errors import BadInput
 
 if TYPE_CHECKING:
@@ -17,10 +17,8 @@ if TYPE_CHECKING:
 def command(
     *,
     on: Annotated[Many, option("--on", value="NAME", help="Targets of the matrix: a name or a glob.")] = None,
-    heavy: Annotated[bool, option("--all", help="The heavy environments too.")] = False,
-    patterns: Annotated[
-        Many, option("-k", value="PATTERN", help="Scenarios whose name holds this, or fits this glob.")
-    ] = None,
+    heavy: Heavy = False,
+    patterns: Patterns = None,
     matrix: MatrixFile = None,
     against: Annotated[
         Path | None, option("--against", value="DIR", help="The published results. By default the matrix's.")

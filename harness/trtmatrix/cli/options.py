@@ -27,6 +27,15 @@ Names = Annotated[
     list[str] | None,
     typer.Argument(metavar="[NAME]...", help="Environments or globs. By default all.", show_default=False),
 ]
+Model = Annotated[
+    str,
+    typer.Argument(metavar="MODEL", help="A file, hf:OWNER/REPO/FILE or builtin:NAME.", show_default=False),
+]
+Patterns = Annotated[
+    Many, option("-k", value="PATTERN", help="Scenarios whose name holds this, or fits this glob.")
+]
+Heavy = Annotated[bool, option("--all", help="The heavy environments too.")]
+HostPython = Annotated[str | None, option("--python", value="PATH", help="The interpreter behind `host`.")]
 RunnerKind = Annotated[
     str,
     option(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from trtmatrix.cli.groups import model_options, running_options, target_options, with_groups
-from trtmatrix.cli.options import Json, Many, MatrixFile, chosen, option
+from trtmatrix.cli.options import Heavy, Json, Many, MatrixFile, Patterns, chosen, option
 from trtmatrix.words import STAGES
 
 if TYPE_CHECKING:
@@ -26,10 +26,8 @@ def command(
         ),
     ] = None,
     selection: "Selection",
-    heavy: Annotated[bool, option("--all", help="The heavy environments too.")] = False,
-    patterns: Annotated[
-        Many, option("-k", value="PATTERN", help="Scenarios whose name holds this, or fits this glob.")
-    ] = None,
+    heavy: Heavy = False,
+    patterns: Patterns = None,
     names: Annotated[
         Many, option("--scenario", value="NAME", help="The scenario of exactly this name.")
     ] = None,

@@ -21,7 +21,6 @@ def command(
     mirrors: Mirrors = None,
 ) -> None:
     """Open a shell in an environment, in a folder that holds a copy of the model and is then removed."""
-    from trtmatrix import places
     from trtmatrix.errors import BadInput, HostFault
     from trtmatrix.execution.runner import Obstacle
     from trtmatrix.execution.runners import open_runners
@@ -35,7 +34,7 @@ def command(
     environment, *others = pick_environments(find_matrix(matrix), [name])
     if others:
         raise BadInput(f'"{name}" fits {len(others) + 1} environments. Name one.')
-    read = read_model(locate(model, places.cache_folder(), say), places.cache_folder()) if model else None
+    read = read_model(locate(model, cache_folder(), say), cache_folder()) if model else None
     with open_runners(read_placement(runner, base, mirrors), [environment], cache_folder(), say) as runners:
         try:
             code = open_shell(environment, read, runners)
