@@ -37,7 +37,7 @@ def command(
         for each in pick_environments(find_matrix(matrix), names or ())
         if names or not (build and each.spec.heavy)
     ]
-    entries, failed = [], False
+    entries, rows, failed = [], [], False
     with open_runners(read_placement("docker", base, mirrors), environments, cache_folder(), say) as runners:
         images = list(map(runners.image, environments))
         if show and not as_json:
@@ -54,6 +54,8 @@ def command(
                 failed = True
             with suppress(HostFault):
                 built = runners.fleet.builder(image.spec).has(image)
+            base = image.base + ("" if image.locked else " (not yet locked)")
+            rows.append((image.tag, base, {True: "yes", False: "no", None: "no engine"}[built]))
             entries.append(
                 {
                     "environment": image.name,
@@ -68,11 +70,6 @@ def command(
             )
     if as_json:
         print(json.dumps({"images": entries}, indent=2))
-    elif entries:
-        words = {True: "yes", False: "no", None: "no engine"}
-        rows = [
-            (image.tag, image.base + ("" if image.locked else " (not yet locked)"), words[entry["built"]])  # type: ignore[index]
-            for image, entry in zip(images, entries, strict=True)
-        ]
+    elif rows:
         print_columns(("Image", "Base", "Built"), rows)
     raise typer.Exit(HostFault.exit_code if failed else 0)

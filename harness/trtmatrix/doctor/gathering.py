@@ -5,14 +5,13 @@ import re
 import subprocess
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from trtmatrix.doctor import libraries
 from trtmatrix.doctor.observed import Docker, Observed
 from trtmatrix.errors import BadInput, HostFault
 from trtmatrix.execution.containers.engine import Engine
 from trtmatrix.execution.host import this_machine
-from trtmatrix.execution.interpreter import interpreters, take_inventory
+from trtmatrix.execution.interpreter import Inventory, interpreters, take_inventory
 
 _SECONDS = 60
 
@@ -39,15 +38,15 @@ def gather(python: str | None, root: Path = Path("/")) -> Observed:
         cuda=libraries.cuda_in(folders),
         cudnn=libraries.cudnn_in(folders),
         interpreter=str(interpreter) if interpreter else None,
-        python=inventory.get("python"),
-        tools={tool: versions[tool] for tool, versions in inventory.get("tools", {}).items()},
-        faults=inventory.get("faults", {}),
-        providers=tuple(inventory.get("providers", ())),
+        python=inventory.python,
+        tools=inventory.versions,
+        faults=inventory.faults,
+        providers=tuple(inventory.providers),
         docker=_docker(bool(machine.gpu or machine.l4t)),
     )
 
 
-def _inventory(chosen: str | None) -> tuple[Path | None, dict[str, Any]]:
+def _inventory(chosen: str | None) -> tuple[Path | None, Inventory]:
     """The interpreter that `--on host` would take; with no tool anywhere, the first that works."""
     working = []
     for python in interpreters(chosen):
@@ -57,10 +56,10 @@ def _inventory(chosen: str | None) -> tuple[Path | None, dict[str, Any]]:
             if chosen:
                 raise
             continue
-        if found["tools"] or found["faults"]:
+        if found.tools or found.faults:
             return python, found
         working.append((python, found))
-    return working[0] if working else (None, {})
+    return working[0] if working else (None, Inventory())
 
 
 def _import_path(python: Path) -> list[Path]:

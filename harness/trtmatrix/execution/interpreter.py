@@ -6,8 +6,9 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
 
 from trtmatrix.errors import BadInput, HostFault
 from trtmatrix.execution.bundle import probe_archive
@@ -23,29 +24,43 @@ from trtmatrix.words import HOST, PROVIDERS
 _SECONDS = 600
 
 
+@dataclass(frozen=True)
+class Inventory:
+    """What the probe found in an interpreter."""
+
+    python: str | None = None
+    tools: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """Each with the versions that it reports."""
+    faults: Mapping[str, str] = field(default_factory=dict)
+    """Why a tool that is installed does not load."""
+    providers: Sequence[str] = ()
+
+    @property
+    def versions(self) -> dict[str, str]:
+        return {tool: each[tool] for tool, each in self.tools.items()}
+
+
 def find_host(chosen: str | None) -> Declared:
     """The chosen interpreter, or else the first on PATH, or the system's, that has a tool."""
     candidates = interpreters(chosen)
     for python in candidates:
         found = take_inventory(python)
         # A tool that does not load is there too, so that its cells say why.
-        tools = dict.fromkeys(found["faults"], "0") | {
-            tool: each[tool] for tool, each in found["tools"].items()
-        }
+        tools = dict.fromkeys(found.faults, "0") | found.versions
         if tools:
-            offered = {name.lower().removesuffix("executionprovider") for name in found["providers"]}
+            offered = {name.lower().removesuffix("executionprovider") for name in found.providers}
             providers = [
                 name for name in PROVIDERS if name in offered and (name == "cpu" or this_machine().gpu)
             ]
             spec = Environment.model_validate({"tools": tools, "providers": providers})
-            return Declared(HOST, spec, None, python, digest_of(found))
+            return Declared(HOST, spec, None, python, digest_of(asdict(found)))
     tried = " or ".join(map(str, candidates)) or "any Python on PATH"
     raise BadInput(
         f"no TensorRT, ONNX Runtime, ModelOpt or onnx2tf is installed in {tried}. Name another with --python."
     )
 
 
-def take_inventory(python: Path) -> dict[str, Any]:
+def take_inventory(python: Path) -> Inventory:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "probe.zip").write_bytes(probe_archive())
         try:
@@ -57,10 +72,10 @@ def take_inventory(python: Path) -> dict[str, Any]:
                 capture_output=True,
                 timeout=_SECONDS,
             )
-            return dict(json.loads(done.stdout))
+            return Inventory(**json.loads(done.stdout))
         except subprocess.TimeoutExpired as error:
             raise HostFault(f"{python} did not load its tools within {_SECONDS} s.") from error
-        except ValueError as error:
+        except (ValueError, TypeError) as error:
             last = last_line(done.stderr.decode(errors="replace"))
             raise BadInput(f"{python} is not a working Python 3.6 or later. {last}".strip()) from error
 
