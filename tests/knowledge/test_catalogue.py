@@ -1,8 +1,11 @@
+from collections import Counter
+
 import pytest
 from pydantic import ValidationError
 
-from trtmatrix.knowledge.catalogue import FOLDER, Entry, catalogue, lint
+from trtmatrix.knowledge.catalogue import FOLDER, Entry, catalogue
 from trtmatrix.knowledge.explain import explain
+from trtmatrix.knowledge.logs.phrases import spellings
 from trtmatrix.places import PACKAGE
 
 SOUND = {
@@ -14,6 +17,30 @@ SOUND = {
     "sources": ["https://example.org/1"],
     "examples": ["ERROR: shapes do not agree"],
 }
+FEWEST_LETTERS = 6
+
+
+def lint(entries):
+    """The mistakes that the schema cannot see."""
+    ids = Counter(entry.id for entry in entries)
+    mistakes = [f"{name}: the id is used {count} times" for name, count in ids.items() if count > 1]
+    for entry in entries:
+        mistakes += [
+            f"{entry.id}: follows {name}, which is no cause" for name in entry.follows if name not in ids
+        ]
+        mistakes += [
+            f'{entry.id}: "{sign}" is too short to tell a cause by'
+            for sign in entry.signs
+            if any(not all(each) or len(b"".join(each)) < FEWEST_LETTERS for each in spellings(sign))
+        ]
+        mistakes += [
+            f'{entry.id}: "{written}" has a brace without its partner'
+            for written in (*entry.signs, *entry.needs, *entry.unless)
+            if written.count("{") != written.count("}")
+        ]
+        if entry.warning == "hint" and not entry.needs and entry.rank != "consequence":
+            mistakes.append(f"{entry.id}: a hint must say in `needs` which failure it explains")
+    return mistakes
 
 
 def test_the_catalogue_is_sound():

@@ -131,7 +131,6 @@ def _predicted(planned: Planned, ready: Ready, model: Model) -> Prediction | Non
         model.path,
         target.spec,
         planned.tool,
-        planned.provider,
         plugins=plugins,
         precision=precision,
         name=target.name,

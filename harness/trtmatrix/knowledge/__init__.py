@@ -1,1 +1,1 @@
-"""What the vendors publish about their releases, as data with sources."""
+"""What follows from the facts and the catalogue of causes: explain, lookup and check."""

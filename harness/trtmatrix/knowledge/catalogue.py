@@ -1,7 +1,5 @@
 """The causes in `causes/*.yaml`, under a closed schema. docs/explain.md describes each key."""
 
-from collections import Counter
-from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal
@@ -9,7 +7,6 @@ from typing import Annotated, Literal
 import yaml
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, TypeAdapter
 
-from trtmatrix.knowledge.logs.phrases import spellings
 from trtmatrix.words import Tool
 
 Group = Literal[
@@ -37,7 +34,6 @@ _Source = Annotated[
         pattern=r"^(https://\S+|package:\S+==\S+|scenario:\S+|[\w.-]+/[\w.-]+(@\S+)?:\S+|docs/\S+)$"
     ),
 ]
-_FEWEST_LETTERS = 6
 
 
 class Entry(BaseModel):
@@ -69,26 +65,3 @@ def catalogue() -> tuple[Entry, ...]:
         for file in sorted(FOLDER.glob("*.yaml"))
         for entry in entries.validate_python(yaml.load(file.read_bytes(), yaml.CSafeLoader))
     )
-
-
-def lint(entries: Sequence[Entry]) -> list[str]:
-    """The mistakes that the schema cannot see."""
-    ids = Counter(entry.id for entry in entries)
-    mistakes = [f"{name}: the id is used {count} times" for name, count in ids.items() if count > 1]
-    for entry in entries:
-        mistakes += [
-            f"{entry.id}: follows {name}, which is no cause" for name in entry.follows if name not in ids
-        ]
-        mistakes += [
-            f'{entry.id}: "{sign}" is too short to tell a cause by'
-            for sign in entry.signs
-            if any(not all(each) or len(b"".join(each)) < _FEWEST_LETTERS for each in spellings(sign))
-        ]
-        mistakes += [
-            f'{entry.id}: "{written}" has a brace without its partner'
-            for written in (*entry.signs, *entry.needs, *entry.unless)
-            if written.count("{") != written.count("}")
-        ]
-        if entry.warning == "hint" and not entry.needs and entry.rank != "consequence":
-            mistakes.append(f"{entry.id}: a hint must say in `needs` which failure it explains")
-    return mistakes

@@ -106,7 +106,7 @@ def test_a_cell_has_its_own_tool_plugins_and_precision(bundled, tmp_path):
     old, new = (bundled.environments[name].spec for name in ("jetpack-5.1.2", "jetpack-6.2"))
     convnet, custom = (save(name, tmp_path / f"{name}.onnx") for name in ("convnet", "custom-op-no-plugin"))
     stamped = save("ir-version-11", convnet.with_name("stamped.onnx"))
-    assert [each.rule for each in predict_cell(stamped, old, "onnxruntime", "cpu").findings] == ["ir-version"]
+    assert [each.rule for each in predict_cell(stamped, old, "onnxruntime").findings] == ["ir-version"]
     assert predict_cell(convnet, old, "tensorrt", precision="bf16").verdict == "fails"
     assert predict_cell(convnet, new, "tensorrt", precision="bf16").verdict == "no-known-obstacle"
     assert predict_cell(custom, new, "tensorrt").verdict == "fails"

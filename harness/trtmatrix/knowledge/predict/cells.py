@@ -16,7 +16,6 @@ def predict_cell(
     model: Path,
     environment: Environment,
     tool: Tool,
-    provider: str | None = None,
     *,
     plugins: bool = False,
     precision: Precision | None = None,
@@ -24,7 +23,7 @@ def predict_cell(
 ) -> Prediction | None:
     """None where there are no documents for that tool and version. Raises BadInput for a damaged model.
 
-    The provider changes nothing: ONNX Runtime's limits hold for all, and nodes that TensorRT cannot take
+    It takes no provider: ONNX Runtime's limits hold for all, and nodes that TensorRT cannot take
     fall back to another.
     """
     version = environment.tools.get(tool)
