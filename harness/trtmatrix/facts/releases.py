@@ -12,7 +12,7 @@ from typing import Any, TypeVar, get_args, get_origin
 
 import yaml
 
-from trtmatrix.facts.versions import agree, numbers
+from trtmatrix.facts.versions import agree, numbers, within
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -135,6 +135,9 @@ class TensorRT(Fact):
 
     def cuda_of(self, version: str) -> tuple[int, ...]:
         return self._patch(version).cuda or self.cuda
+
+    def takes_gpu(self, capability: str) -> bool:
+        return within(capability, self.oldest_gpu, self.newest_gpu)
 
     def on_jetson(self, version: str) -> bool:
         """False where NVIDIA says that it supports no JetPack."""

@@ -3,7 +3,7 @@
 from trtmatrix.execution.host import Machine
 from trtmatrix.execution.runner import Obstacle
 from trtmatrix.facts import releases
-from trtmatrix.facts.versions import major, numbers
+from trtmatrix.facts.versions import before, major
 from trtmatrix.matrix.environment import Environment
 
 
@@ -32,9 +32,10 @@ def check_gpu(spec: Environment, where: str, machine: Machine) -> None:
         installed = machine.driver or f"CUDA {machine.cuda}"
         driver = f"driver {oldest.driver} or later" if oldest else "a newer driver"
         raise Obstacle(f"needs {driver} for CUDA {major(spec.cuda)}; {where} has {installed}")
-    if "tensorrt" in spec.tools and (release := releases.tensorrt(spec.tools["tensorrt"])):
-        has = f"{where} has {machine.gpu}, which is {machine.capability}"
-        if numbers(machine.capability) < numbers(release.oldest_gpu):
-            raise Obstacle(f"needs compute capability {release.oldest_gpu} or later; {has}")
-        if release.newest_gpu and numbers(machine.capability) > numbers(release.newest_gpu):
-            raise Obstacle(f"needs compute capability {release.newest_gpu} or earlier; {has}")
+    release = releases.tensorrt(spec.tools["tensorrt"]) if "tensorrt" in spec.tools else None
+    if release and not release.takes_gpu(machine.capability):
+        too_old = before(machine.capability, release.oldest_gpu)
+        needs = f"{release.oldest_gpu} or later" if too_old else f"{release.newest_gpu} or earlier"
+        raise Obstacle(
+            f"needs compute capability {needs}; {where} has {machine.gpu}, which is {machine.capability}"
+        )

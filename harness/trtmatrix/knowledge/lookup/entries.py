@@ -96,11 +96,7 @@ def _device(name: str) -> Iterator[Entry]:
         )
     elif isinstance(device, Gpu):
         kind = device.architecture
-        taking = [
-            each
-            for each in releases.releases().tensorrt
-            if within(device.capability, each.oldest_gpu, each.newest_gpu)
-        ]
+        taking = [each for each in releases.releases().tensorrt if each.takes_gpu(device.capability)]
         yield _entry(
             device.name,
             (kind,),

@@ -100,7 +100,7 @@ def tensorrt_on_gpu(release: TensorRT, name: str, capability: str) -> Reason:
         text = f"{it} predates GPUs after compute capability {release.newest_gpu}, and {has}."
         sources = tuple(source for each in facts.gpu_ceilings for source in each.sources)
         return Reason("unsupported", keys, f"{text} Users report that such pairs fail.", sources, "reported")
-    if not before(capability, release.oldest_gpu):
+    if release.takes_gpu(capability):
         text = f"{it} takes compute capability {capabilities(release)}; {has}."
         return Reason("supported", keys, text, release.sources)
     floor = releases.covering(facts.gpu_floors, release.version)
