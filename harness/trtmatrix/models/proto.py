@@ -4,7 +4,8 @@ Importing onnx takes over a second (1.24, through ml_dtypes 0.7), more than a wh
 """
 
 import sys
-from importlib import machinery, util
+from contextlib import suppress
+from importlib import import_module, machinery, util
 from typing import TYPE_CHECKING, Any
 
 __all__ = ["alone", "pb"]
@@ -14,13 +15,19 @@ def alone(name: str) -> Any:
     """A module of onnx, under its own name, so that a later `import onnx` has the very same classes."""
     name = f"onnx.{name}"
     if name not in sys.modules:
-        package = util.find_spec("onnx")
-        spec = package and machinery.PathFinder.find_spec(name, package.submodule_search_locations)
-        if not spec or not spec.loader:
-            raise ModuleNotFoundError(name)
-        sys.modules[name] = util.module_from_spec(spec)
-        spec.loader.exec_module(sys.modules[name])
-    return sys.modules[name]
+        # Nothing promises that a later release's modules can do without their package.
+        with suppress(Exception):
+            _load(name)
+    return sys.modules.get(name) or import_module(name)
+
+
+def _load(name: str) -> None:
+    package = util.find_spec("onnx")
+    spec = package and machinery.PathFinder.find_spec(name, package.submodule_search_locations)
+    if spec and spec.loader:
+        module = util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+        sys.modules.setdefault(name, module)  # Only now, so that nothing imports a half-made module.
 
 
 if TYPE_CHECKING:
