@@ -156,14 +156,7 @@ def test_old_modelopt_releases_install_and_are_searched_against_one_target(insta
     answer = bisect(
         installing, "builtin:rotate", "--tool=modelopt", "--on=ort-1.32", "--from=0.21", "--to=0.33", "--all"
     )
-    assert changes(answer) == [
-        (f"{old} fail", f"{new} fail")
-        for old, new in [
-            ("0.21.1", "0.23.0"),
-            ("0.23.2", "0.25.0"),
-            ("0.25.0", "0.27.0"),
-            ("0.31.0", "0.33.0"),
-        ]
-    ]
+    assert changes(answer) == [("0.21.1 fail", "0.23.0 fail"), ("0.31.0 fail", "0.33.0 fail")]
     assert {(each["environment"], each["stage"]) for each in answer["measured"]} == {("ort-1.32", "quantize")}
-    assert answer["passed_over"] == []
+    (lacking,) = answer["passed_over"]
+    assert (lacking["version"], "`tensorrt` python package" in lacking["reason"]) == ("0.25.0", True)

@@ -6,9 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from making import cell
 from trtmatrix.errors import BadInput
+from trtmatrix.knowledge.cell_causes import with_causes
 from trtmatrix.triage.bisect.releases import read_span
 from trtmatrix.triage.bisect.search import MOST_HOLES, changes, longest_untried, next_round
+from trtmatrix.triage.bisect.trials import why_no_verdict
 
 runs = st.tuples(st.sampled_from(["pass", "fail", "crash", None]), st.sampled_from([1, 1, 1, 2, 3, 7, 30]))
 histories = st.lists(runs, min_size=1, max_size=12).map(lambda some: [v for v, n in some for _ in range(n)])
@@ -120,3 +123,18 @@ def test_a_range_is_read_as_people_type_it(bundled, start, end, first, last):
 def test_what_is_no_version_is_refused(bundled, text):
     with pytest.raises(BadInput, match=r"^--from: "):
         read_span(text, None, "onnxruntime", bundled)
+
+
+@pytest.mark.parametrize(
+    ("message", "counts"),
+    [
+        ("ImportError: Could not import the `tensorrt` python package.", False),
+        ("ImportError: cannot import name 'Mapping' from 'collections'", False),
+        ("AttributeError: module 'onnx' has no attribute 'mapping'", False),
+        ("AttributeError: module 'numpy' has no attribute 'bool'", False),
+        ("KeyError: 'angle'", True),
+    ],
+)
+def test_a_faulty_installation_is_no_verdict(message, counts):
+    (failed,) = with_causes([cell(status="fail", stage="quantize", message=message)])
+    assert (why_no_verdict(failed) is None) == counts

@@ -15,6 +15,9 @@ from trtmatrix.triage.bisect.releases import Candidate, disk_needed
 from trtmatrix.triage.bisect.search import changes, next_round
 from trtmatrix.words import Tool
 
+# Tools import much only once they work, so a faulty installation can show as late as that.
+_INSTALLATION_FAULTS = ("package-missing", "package-versions", "numpy-version", "import-failure")
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -86,10 +89,9 @@ class Search:
             done(self.trials[place])
 
         def ended(cell: Cell) -> None:
-            if cell.measured:
-                note(by_key[cell.key], with_causes([cell], session.context.cache.folder)[0], None)
-            else:
-                note(by_key[cell.key], None, cell.message)
+            (cell,) = with_causes([cell], session.context.cache.folder)
+            reason = why_no_verdict(cell)
+            note(by_key[cell.key], cell if reason is None else None, reason)
 
         by_key = {}
         for place in places:
@@ -111,6 +113,14 @@ class Search:
         except BadInput as unresolved:
             return str(unresolved)
         return None
+
+
+def why_no_verdict(cell: Cell) -> str | None:
+    if not cell.measured:
+        return cell.message
+    if cell.cause and cell.cause.id in _INSTALLATION_FAULTS:
+        return f"a package that it needs is missing or does not suit it: {cell.message}"
+    return None
 
 
 def _alike(one: Cell, other: Cell) -> bool:
