@@ -6,7 +6,7 @@ from collections.abc import Collection
 from trtmatrix.knowledge.catalogue import catalogue
 from trtmatrix.models.proto import pb
 from trtmatrix.probe.graphs import all_nodes
-from trtmatrix.results.cell import Cell
+from trtmatrix.results.cell import Accuracy, Cell
 
 _WORD = re.compile(r"[^\s,;()\[\]{}'\"`=]+")
 _FUSED = re.compile(r"ForeignNode\[.*?\]\}")
@@ -35,12 +35,14 @@ def fails_alike(first: Cell, other: Cell, names: Collection[str], holders: Colle
         has_wrong_numbers(other),
     ):
         return False
-    if first.status == "crash":
-        return first.message == other.message  # It names the signal.
-    if first.status != "fail" or has_wrong_numbers(first):
+    if has_wrong_numbers(first) and first.accuracy and other.accuracy:
+        return bool(_blamed(first.accuracy) & _blamed(other.accuracy))
+    if first.status not in ("fail", "crash"):
         return True
     if (first.cause and first.cause.id) != (other.cause and other.cause.id):
         return False
+    if first.status == "crash":
+        return first.message == other.message  # It names the signal.
     # A builder names a fused layer after any of its nodes.
     operators = {first.operator, other.operator} - {None}
     if first.stage != "build" and len(operators) > 1 and operators.isdisjoint(holders):
@@ -49,6 +51,14 @@ def fails_alike(first: Cell, other: Cell, names: Collection[str], holders: Colle
         each.id == first.cause.id and each.rank == "specific" for each in catalogue()
     )
     return bool(specific) or masked(first.message, names) == masked(other.message, names)
+
+
+def _blamed(accuracy: Accuracy) -> set[str]:
+    """Those whose own share of the error is over the limit, or both where only the sum is."""
+    if accuracy.quantizer_error is None:
+        return {"runtime"}
+    shares = {"quantizer": accuracy.quantizer_error, "runtime": accuracy.runtime_error or 0}
+    return {who for who, error in shares.items() if error > accuracy.fail_above} or set(shares)
 
 
 def masked(message: str, names: Collection[str]) -> str:

@@ -116,7 +116,7 @@ def _wrong_tensors(cutter: Cutter, first: Cell, rounds: Rounds) -> Callable[[Cel
             known[name] = False
             if wiring.maker[name] in sources:
                 (whole,) = rounds.cells([cutter.cut(wiring.upstream([wiring.maker[name]]), [name])])
-                known[name] = whole is not None and has_wrong_numbers(whole)
+                known[name] = whole is not None and fails_alike(first, whole, ())
         return known[name]
 
     return was_wrong
