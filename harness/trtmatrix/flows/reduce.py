@@ -168,6 +168,8 @@ def _delivered(
     lost = "With random weights" if order.random_weights else "Measured again,"
     now = "passes" if cell.status == "pass" else f"fails in another way ({cell.message})"
     note = f"{lost} the model of {counted(best.case.size, 'node')} {now}. Nothing was written."
+    if order.random_weights and files.model.exists():
+        note += f" {files.model} is from before, and may hold real weights."
     return result.model_copy(update={"outcome": "failure-lost", "notes": (note, *result.notes)})
 
 

@@ -44,7 +44,7 @@ def _lines(result: Reduction) -> Iterator[str]:
         return
     if result.outcome == "not-measured":
         yield f"{cell.environment} {cell.status}: {cell.message}"
-        yield "Reducing needs a target that runs here. `trtmatrix check` names suspect nodes without one."
+        yield "Only a measured failure can be reduced. `trtmatrix check` names suspect nodes with no run."
         return
     yield f"{cell.environment}: {cell.status} at {cell.stage}: {shortened(cell.message, 300)}"
     if cell.cause:

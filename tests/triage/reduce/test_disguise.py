@@ -146,3 +146,43 @@ def test_excluded_nodes_follow_their_new_names():
     model = onnx.parser.parse_model(PRIVATE)
     case = hidden(model, quantize={"mode": "int8", "exclude_nodes": ["secret_n.*"]})
     assert case.options.quantize.exclude_nodes == ("^Mul_0$",)
+
+
+@pytest.mark.parametrize("name", ["", "shape"])
+def test_a_tensor_in_an_attribute_is_no_shape_whatever_its_name(name):
+    """An omitted input is called "", and so are most such tensors."""
+    graph, kernel = Graph(), np.arange(-100, 100, dtype=np.int8)
+    x = graph.node("Clip", graph.input("x", [4]), "", graph.constant(6, np.float32))
+    x = graph.node("Reshape", x, graph.input("shape", [1], np.int64))
+    x = graph.node("trt.plugins::Own", x, kernel=numpy_helper.from_array(kernel, name))
+    assert kernel[:8].tobytes() not in hidden(graph.giving(x, [4])).model.SerializeToString()
+
+
+def test_a_functions_attributes_lose_their_names_and_defaults():
+    model = onnx.parser.parse_model(
+        """<ir_version: 10, opset_import: ["": 17, "own": 1]>
+        main (float[2] x) => (float[2] y) { y = own.Block<secret_bias = [3.333, 4.444]>(x) }
+        <domain: "own", opset_import: ["": 17]>
+        Block <secret_bias, secret_gain: floats = [1.111, 2.222]> (p) => (q) {
+            gain = Constant<value_floats: floats = @secret_gain>()
+            bias = Constant<value_floats: floats = @secret_bias>()
+            r = Mul(p, gain)  q = Add(r, bias) }"""
+    )
+    for keep in (False, True):
+        after = hidden(model, keep_settings=keep).model
+        onnx.checker.check_model(after, full_check=True)
+        content = after.SerializeToString()
+        assert b"secret" not in content
+        assert [each for each in FLOATS if each.tobytes() in content] == []
+
+
+@pytest.mark.parametrize(
+    ("operator", "attribute"),
+    [("TfIdfVectorizer", "pool_int64s"), ("ai.onnx.ml::LabelEncoder", "keys_int64s")],
+)
+def test_a_vocabulary_in_a_standard_operator_goes(operator, attribute):
+    graph, words = Graph(), list(range(9001, 9013))
+    x = graph.node(operator, graph.input("x", [4], np.int64), **{attribute: words})
+    (node,) = hidden(graph.giving(x, [4])).model.graph.node
+    assert len(node.attribute[0].ints) == len(words)
+    assert not set(node.attribute[0].ints) & set(words)

@@ -316,6 +316,9 @@ def test_a_failure_that_random_weights_lose_writes_nothing(reduce):
     result = reduce(model, "--random-weights", "--inputs=x.npy", on="ort-1.32", code=1)
     assert (result.told["outcome"], list(Path("out").iterdir())) == ("failure-lost", [])
     assert "With random weights the model of 1 node passes" in result.told["notes"][0]
+    save(adder(), Path("out/small.onnx"))
+    (note,) = reduce(model, "--random-weights", "--inputs=x.npy", on="ort-1.32", code=1).told["notes"]
+    assert note.endswith("out/small.onnx is from before, and may hold real weights.")
 
 
 def test_exit_codes_where_there_is_nothing_to_cut(reduce, invoke):

@@ -33,6 +33,8 @@ _TEXTS = (
     "device_configurations",
 )
 _PLUGIN_KEYS = ("plugin_version", "plugin_namespace")
+# Standard operators' attributes that list labels or words by number.
+_VOCABULARY = re.compile(r"\w+_int64s|classlabels_ints|int64_vocabulary")
 _SETTING = re.compile(rb"[ -~]{0,64}")
 _FEW = 8
 
@@ -41,7 +43,7 @@ def disguised(case: Case, *, keep_settings: bool) -> Case:
     """`keep_settings` spares the short texts and short lists in plugins' attributes."""
     model, noise = onnx.ModelProto(), _Noise()
     model.CopyFrom(case.model)
-    meaningful, opaque = structural(model), read_by_plugins(model)
+    meaningful, opaque = (each - {""} for each in (structural(model), read_by_plugins(model)))
 
     def has_meaning(name: str, array: Array) -> bool:
         if array.dtype.kind in "iub" and name in meaningful:
@@ -54,6 +56,13 @@ def disguised(case: Case, *, keep_settings: bool) -> Case:
         tensor.CopyFrom(numpy_helper.from_array(array if kept else noise.like(array), tensor.name))
     for node in all_nodes(model):
         _scramble_attributes(node, model, meaningful, noise, keep_settings)
+    for function in model.functions:
+        call = onnx.NodeProto(
+            op_type=function.name, domain=function.domain, attribute=function.attribute_proto
+        )
+        _scramble_attributes(call, model, meaningful, noise, keep_settings)
+        for default, scrambled_default in zip(function.attribute_proto, call.attribute, strict=True):
+            default.CopyFrom(scrambled_default)
 
     def scrambled(arrays: Arrays | None) -> Arrays | None:
         # Token ids are indices, but private ones. Only what may be a shape is kept.
@@ -153,12 +162,15 @@ def _parts(message: Message) -> Iterator[Any]:
 
 
 def _tensors(model: onnx.ModelProto) -> Iterator[tuple[str | None, onnx.TensorProto]]:
-    """Each with the name that it is read by. A sparse tensor's indices have None."""
+    """Each with the name that it is read by. That is "" for an attribute, and None for sparse indices."""
     names: dict[int, tuple[str | None, onnx.TensorProto]] = {}
     for part in _parts(model):
         if isinstance(part, onnx.NodeProto) and part.op_type in ("Constant", "ConstantOfShape"):
             for tensor in (each.t for each in part.attribute if each.HasField("t")):
                 names[id(tensor)] = "".join(part.output[:1]), tensor
+        elif isinstance(part, onnx.AttributeProto):
+            for tensor in (part.t, *part.tensors) if part.HasField("t") else part.tensors:
+                names.setdefault(id(tensor), ("", tensor))
         elif isinstance(part, onnx.SparseTensorProto):
             indices = part.indices
             names[id(indices)] = None, indices
@@ -180,10 +192,15 @@ def _scramble_attributes(
         return
     if standard and not constant and node.op_type not in ("TfIdfVectorizer", "StringNormalizer"):
         return
+    # A function may make a constant of any of its attributes.
+    local = any((each.domain, each.name) == (node.domain, node.op_type) for each in model.functions)
     for each in node.attribute:
-        if each.floats and not (keep_settings and not constant and len(each.floats) <= _FEW):
+        if each.ref_attr_name:
+            continue
+        if each.floats and (constant or local or not keep_settings or len(each.floats) > _FEW):
             each.floats[:] = noise.like(np.array(each.floats, np.float32)).tolist()
-        if each.ints and (constant or (len(each.ints) > _FEW and not is_known(node, model))):
+        opaque = local or _VOCABULARY.fullmatch(each.name) or not is_known(node, model)
+        if each.ints and (constant or (len(each.ints) > _FEW and opaque)):
             each.ints[:] = noise.like(np.array(each.ints)).tolist()
         if constant and each.type == each.FLOAT:
             each.f = float(noise.like(np.array(each.f, np.float32)))
@@ -208,8 +225,8 @@ class _Names(dict[str, str]):
 
 def _rename(model: onnx.ModelProto) -> tuple[_Names, list[tuple[str, str]]]:
     """Gives the tensors' new names, and each node's old and new one."""
-    tensors, dims, graphs, functions, overloads = map(
-        _Names, ("tensor", "dim", "graph", "Function", "overload")
+    tensors, dims, graphs, functions, overloads, attributes = map(
+        _Names, ("tensor", "dim", "graph", "Function", "overload", "attribute")
     )
     local = {(each.domain, each.name) for each in model.functions}
     foreign = {node.domain for node in all_nodes(model) if (node.domain, node.op_type) not in local}
@@ -235,11 +252,18 @@ def _rename(model: onnx.ModelProto) -> tuple[_Names, list[tuple[str, str]]]:
                 part.overload = overloads[part.overload]
         if isinstance(part, onnx.FunctionProto):
             part.domain, part.name = domains[part.domain], functions[part.name]
+            part.attribute[:] = [attributes[name] for name in part.attribute]
+            for each in part.attribute_proto:
+                each.name = attributes[each.name]
         elif isinstance(part, onnx.NodeProto):
             if (part.domain, part.op_type) in local:
                 part.domain, part.op_type = domains[part.domain], functions[part.op_type]
+                for each in part.attribute:
+                    each.name = attributes[each.name]
             nodes.append((part.name, f"{part.op_type}_{len(nodes)}"))
             part.name = nodes[-1][1]
+        elif isinstance(part, onnx.AttributeProto) and part.ref_attr_name:
+            part.ref_attr_name = attributes[part.ref_attr_name]
         elif isinstance(part, onnx.GraphProto):
             part.name = graphs[part.name or "unnamed"]
         elif isinstance(part, onnx.ValueInfoProto | onnx.TensorProto):
