@@ -5,11 +5,14 @@ from functools import cache
 
 from pydantic import BaseModel, ConfigDict
 
+from trtmatrix.facts.versions import numbers
 from trtmatrix.probe import hardware
 from trtmatrix.results.cell import Host
+from trtmatrix.words import Tool
 
 _MEMORY_A_JOB = 4 << 30
 _MOST_JOBS = 8
+_OLDEST_RTX = (7, 5)
 
 
 class Machine(BaseModel):
@@ -37,6 +40,11 @@ class Machine(BaseModel):
     def identity(self) -> dict[str, object]:
         """What can change a verdict."""
         return self.model_dump(exclude={"memory", "gpu_id"})
+
+    def runs(self, tool: Tool) -> bool:
+        """Whether it has a GPU that the tool can use."""
+        capability = self.capability
+        return capability is not None and (tool != "tensorrt-rtx" or numbers(capability) >= _OLDEST_RTX)
 
 
 @cache

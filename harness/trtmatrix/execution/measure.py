@@ -10,7 +10,6 @@ from trtmatrix.execution.runner import Runner
 from trtmatrix.execution.runners import Runners
 from trtmatrix.execution.scheduler import Work
 from trtmatrix.execution.step import Outcome
-from trtmatrix.facts.versions import numbers
 from trtmatrix.files import digest_of
 from trtmatrix.matrix.load import Declared, Matrix
 from trtmatrix.matrix.plan import Planned
@@ -22,7 +21,6 @@ from trtmatrix.results.cell import Cell, Preparation
 from trtmatrix.results.prediction import Prediction
 
 _FEW_OPERATORS = 12
-_OLDEST_RTX = (7, 5)
 
 
 @dataclass(frozen=True)
@@ -138,8 +136,7 @@ def _predicted(planned: Planned, ready: Ready, model: Model) -> Prediction | Non
 
 
 def _runs_engines(planned: Planned, runner: Runner | Outcome) -> bool:
-    capability = runner.machine.capability if isinstance(runner, Runner) else None
-    return capability is not None and (planned.tool != "tensorrt-rtx" or numbers(capability) >= _OLDEST_RTX)
+    return isinstance(runner, Runner) and runner.machine.runs(planned.tool)
 
 
 def reference_for(planned: Planned, context: Context) -> Declared:
