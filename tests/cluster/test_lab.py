@@ -4,14 +4,17 @@ import json
 import re
 import shutil
 import signal
+import sys
+from dataclasses import replace
 
 import numpy as np
 import psutil
 import pytest
 
-from clustering import certificate, cluster_of
+from clustering import Node, certificate, cluster_of
 from driving import ROOT, verdict, wait_for
 from making import adder, endless, save, save_external
+from probing import STAND_INS, library
 from trtmatrix.scenarios.builder import Graph
 
 pytestmark = pytest.mark.xdist_group("cluster")
@@ -193,3 +196,40 @@ def test_a_cluster_from_no_worker_to_no_scheduler(new_trtmatrix, bare_trtmatrix,
         ]
         assert (run.returncode, "Traceback" in said) == (3, False)
         assert (second.ended(), second.command.probes()) == (3, [])
+
+
+@pytest.mark.heavy
+def test_a_scheduler_that_lacks_trtmatrix_gives_errors_that_say_so(new_trtmatrix, bare_trtmatrix):
+    script = (
+        "import asyncio, sys; from distributed import Scheduler; sys.modules['trtmatrix'] = None\n"
+        "async def serve():\n"
+        "    async with Scheduler(host='127.0.0.1', port=0, dashboard_address='127.0.0.1:0') as node:\n"
+        "        print('Listening at', node.address, file=sys.stderr); await node.finished()\n"
+        "asyncio.run(serve())"
+    )
+    scheduler = Node(replace(new_trtmatrix(), program=(sys.executable, "-c", script)))
+    address = scheduler.says(r"Listening at (\S+)")[1]
+    worker = Node(new_trtmatrix(), "worker", address, "--jobs=1")
+    try:
+        worker.says("joined")
+        cell = bare_trtmatrix.cell("builtin:nonzero", ORT, f"--scheduler={address}", code=3)
+    finally:
+        for node in (worker, scheduler):
+            node.process.terminate()
+            node.process.wait()
+    assert cell["status"] == "error"
+    assert "The scheduler's machine needs the same trtmatrix" in cell["message"]
+
+
+@pytest.mark.heavy
+def test_workers_tell_their_gpus_and_the_newest_answers(new_trtmatrix, bare_trtmatrix, tmp_path):
+    driver = library(STAND_INS / "cuda.c", tmp_path / "driver/libcuda.so.1").parent
+    commands = [
+        replace(new_trtmatrix(), variables={"LD_LIBRARY_PATH": str(driver), "STAND_IN_SM": sm})
+        for sm in ("75", "120")
+    ]
+    with cluster_of(new_trtmatrix) as cluster:
+        workers = cluster.join(None, *commands)
+        cell = bare_trtmatrix.cell("builtin:nonzero", ORT, "--provider=cuda", *cluster.options, code=3)
+        assert (cell["status"], cell["host"]["gpu"]) == ("skipped", "Stand-in GPU")
+        assert [worker.says(r"(\d+) steps? done")[1] for worker in workers] == ["0", "1", "1"]

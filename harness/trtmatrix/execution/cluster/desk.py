@@ -2,7 +2,8 @@
 
 import asyncio
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -68,18 +69,30 @@ def begin(token: str, topic: str, message: str) -> None:
         desk.say(text)
         worker.log_event(topic, f"{worker.name}: {text}")
 
-    terms = Terms.model_validate_json(message)
-    terms = terms.model_copy(update={"mirrors": {**terms.mirrors, **desk.mirrors}})
-    desk.visits[token] = Visit(terms, desk.cache, desk.jobs, say)
+    with _as_host_fault():
+        terms = Terms.model_validate_json(message)
+        terms = terms.model_copy(update={"mirrors": {**terms.mirrors, **desk.mirrors}})
+        desk.visits[token] = Visit(terms, desk.cache, desk.jobs, say)
 
 
 def call(token: str, method: str, arguments: list[object]) -> object:
-    if token not in _desk().visits:
+    if (visit := _desk().visits.get(token)) is None:
         raise Stopped
+    with _as_host_fault():
+        return getattr(visit, method)(*arguments)
+
+
+@contextmanager
+def _as_host_fault() -> Iterator[None]:
+    """Whatever goes wrong on one worker, the run goes on with the others."""
     try:
-        return getattr(_desk().visits[token], method)(*arguments)
+        yield
+    except Stopped:
+        raise
     except (Failure, OSError) as error:
         raise HostFault(str(error)) from None
+    except Exception as error:
+        raise HostFault(f"{type(error).__name__}: {error}") from None
 
 
 def _desk() -> Desk:

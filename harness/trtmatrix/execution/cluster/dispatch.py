@@ -19,7 +19,7 @@ from trtmatrix.execution.workplace import Workplace
 from trtmatrix.words import Tool
 
 # A step that takes its machine down must not go on to take down every other.
-_MOST_ATTEMPTS = 3
+_MOST_LOSSES = 3
 
 
 class _Lane(NamedTuple):
@@ -34,7 +34,9 @@ class _Job(NamedTuple):
     key: str
     step: Step
     finished: Finished
-    fault: Outcome | None = None
+    losses: int = 0
+    so_far: Outcome | None = None
+    """Its outcome unless another worker does better."""
 
 
 class Dispatch:
@@ -75,12 +77,12 @@ class Dispatch:
                 self._lab.change.notify_all()
 
     def _able(self, lane: _Lane) -> dict[Member, Runner]:
-        """A step that is meant for one GPU goes to another only when no such GPU is left."""
+        """A step that is meant for one GPU goes to another only when no such GPU is left to try."""
         able = {
             member: runner
             for member in self._lab.members
             if isinstance(runner := member.runners.get(lane.environment), Runner)
-            and (runner.machine.gpu or not lane.gpu)
+            and (runner.machine.runs(lane.tool) or not lane.gpu)
             and member not in lane.tried
         }
         return {member: each for member, each in able.items() if lane.gpu in (None, each.machine.gpu)} or able
@@ -101,7 +103,7 @@ class Dispatch:
                     answered = all(lane.environment in each.runners for each in lab.members)
                     if lab.closed or (answered and not self._able(lane)):
                         for job in self._waiting.pop(lane):
-                            job.finished.put((job.key, job.fault or lab.stranded(lane.environment)))
+                            job.finished.put((job.key, job.so_far or lab.stranded(lane.environment)))
                 if lab.closed:
                     return
                 lab.change.wait()
@@ -111,26 +113,37 @@ class Dispatch:
         while taken := self._take(member, lane):
             lane, job, runner = taken
             try:
-                outcome, fault = self._do(member, runner, job.step), None
-                if outcome.status == "error":  # That may be the worker's own trouble, such as a full disk.
-                    fault = outcome.model_copy(update={"message": f"{member.name}: {outcome.message}"})
+                outcome = self._do(member, runner, job.step)
             except Lost:
                 self._lab.lose(member)
-                outcome, fault = None, None
+                outcome = None
             except Exception as error:  # Our own bug, which the main thread raises.
                 job.finished.put((job.key, error))
                 return
             with self._lab.change:
                 self._busy[lane] -= 1
-            if outcome and not fault:
-                job.finished.put((job.key, outcome))
-            elif len(lane.tried) + 1 < _MOST_ATTEMPTS:
-                self._queue(lane._replace(tried=lane.tried | {member}), job._replace(fault=fault))
-            else:
-                message = (
-                    f"{_MOST_ATTEMPTS} workers were lost or at fault while they had it, last {member.name}."
-                )
-                job.finished.put((job.key, fault or Outcome(status="error", message=message)))
+            self._settle(member, lane, job, outcome)
+
+    def _settle(self, member: Member, lane: _Lane, job: _Job, outcome: Outcome | None) -> None:
+        """Hands on the outcome, or offers the step to the other workers. With none, the worker was lost."""
+        if outcome is None:
+            # It might have done what the others skipped.
+            fault = job.so_far if job.so_far and job.so_far.status == "error" else None
+            job = job._replace(losses=job.losses + 1, so_far=fault)
+        elif outcome.status == "error":  # That may be the worker's own trouble, such as a full disk.
+            fault = outcome.model_copy(update={"message": f"{member.name}: {outcome.message}"})
+            job = job._replace(so_far=fault)
+        elif outcome.status == "skipped" and lane.gpu:
+            # Only the tool sees what a board lacks: an Orin Nano is an "Orin" like the others, with no DLA.
+            job = job if job.losses or job.so_far else job._replace(so_far=outcome)
+        else:
+            job.finished.put((job.key, outcome))
+            return
+        if job.losses < _MOST_LOSSES:
+            self._queue(lane._replace(tried=lane.tried | {member}), job)
+        else:
+            message = f"{_MOST_LOSSES} workers were lost while they had it, last {member.name}."
+            job.finished.put((job.key, Outcome(status="error", message=message)))
 
     def _take(self, member: Member, current: _Lane | None) -> tuple[_Lane, _Job, Runner] | None:
         def urgency(lane: _Lane) -> tuple[bool, int, bool, bool]:

@@ -1,5 +1,6 @@
 """The workers that a run can use, as they come and go, and which environments each can run."""
 
+import asyncio
 import threading
 import time
 from collections.abc import Callable, Iterable
@@ -10,8 +11,8 @@ from urllib.parse import urlsplit
 from distributed import Client
 
 from trtmatrix.execution.cluster.access import Access, is_loopback
-from trtmatrix.execution.cluster.dask_setup import LOSSES, set_up, unreachable
-from trtmatrix.execution.cluster.member import Lost, Member, topic
+from trtmatrix.execution.cluster.dask_setup import LOSSES, knock, set_up, unreachable
+from trtmatrix.execution.cluster.member import Member, topic
 from trtmatrix.execution.cluster.messages import BADGE, Terms, Wanted, release
 from trtmatrix.execution.runner import Runner
 from trtmatrix.execution.step import Outcome
@@ -35,6 +36,7 @@ class Lab:
         self._refusals: list[str] = []
         self._lost: list[Member] = []
         security = set_up(access)
+        asyncio.run(knock(access, security, _CONNECT_SECONDS))
         try:
             self._client: Any = Client(
                 access.address, security=security, timeout=_CONNECT_SECONDS, set_as_default=False
@@ -109,7 +111,7 @@ class Lab:
         return [each.name for each in self._lost if not isinstance(each.runners.get(environment), Outcome)]
 
     def _watch(self) -> None:
-        with suppress(*LOSSES, Lost, AttributeError, RuntimeError):  # A closed client has no `scheduler`.
+        with suppress(Exception):  # However the roll call fails, nothing may be left waiting for it.
             while not self.closed:
                 time.sleep(_ROLL_CALL_SECONDS)
                 self._call_roll()
@@ -159,5 +161,5 @@ class Lab:
                 with self.change:
                     member.runners[wanted.name] = runner
                     self.change.notify_all()
-        except Lost:
+        except Exception:  # Lost, or the client has closed. `runner` must not be left waiting.
             self.lose(member)

@@ -131,3 +131,14 @@ class Member:
             return pending.result()
         except (*LOSSES, Stopped) as error:
             raise Lost from error
+        except HostFault:
+            raise
+        except Exception as error:  # The worker's own come as HostFault, so this one is Dask's.
+            raise HostFault(
+                f"the cluster could not carry a call ({_worded(error)})."
+                " The scheduler's machine needs the same trtmatrix and Dask as this one."
+            ) from error
+
+
+def _worded(error: Exception) -> str:
+    return f"{type(error).__name__}: {str(error).partition('. ')[0]}"

@@ -12,6 +12,7 @@ from distributed import Scheduler, SchedulerPlugin, Worker
 from distributed.comm.addressing import unparse_host_port
 
 from trtmatrix.errors import HostFault
+from trtmatrix.execution.bundle import probe_archive
 from trtmatrix.execution.cluster.access import LOOPBACK, Access
 from trtmatrix.execution.cluster.dask_setup import set_up, unreachable
 from trtmatrix.execution.cluster.desk import Desk
@@ -54,6 +55,7 @@ async def work_for(access: Access, desk: Desk, patience: float) -> None:
     """Waits `patience` seconds for the scheduler, and ends when that goes."""
     jobs, say = desk.jobs, desk.say
     security, machine, badge = set_up(access), this_machine(), {"release": release(), "jobs": jobs}
+    probe_archive()  # Read now, so that it is the badge's even if trtmatrix is upgraded under this worker.
     name = f"{platform.node()}-{os.getpid()}"
     with tempfile.TemporaryDirectory() as folder:
         worker = Worker(

@@ -1,0 +1,121 @@
+"""Which worker gets a step. The workers are stand-ins, for GPUs and boards that the tests do not have."""
+
+from contextlib import closing
+from types import SimpleNamespace
+from unittest.mock import AsyncMock, Mock
+
+import pytest
+
+from making import adder, save
+from trtmatrix.errors import HostFault
+from trtmatrix.execution.cache import Cache
+from trtmatrix.execution.cluster import desk, lab
+from trtmatrix.execution.cluster.access import Access
+from trtmatrix.execution.cluster.dispatch import Dispatch
+from trtmatrix.execution.cluster.member import Lost
+from trtmatrix.execution.cluster.messages import BADGE, release
+from trtmatrix.execution.host import Machine
+from trtmatrix.execution.runner import Runner
+from trtmatrix.execution.scheduler import Finished
+from trtmatrix.execution.step import Outcome, Step
+from trtmatrix.models.read import read_model
+
+CAPABILITIES = {"cpu": None, "v100": "7.0", "t4": "7.5", "orin": "8.7", "b200": "10.0"}
+
+
+@pytest.fixture
+def route(tmp_path, monkeypatch):
+    def route(workers, tool="tensorrt"):
+        """`workers` has what each does with a GPU step, by KIND-N. Gives the outcome and who was asked."""
+        asked, cache, finished = [], Cache(tmp_path), Finished()
+
+        class Member:
+            def __init__(self, client, address, name, jobs, terms):
+                self.name, self.jobs, self.lost, self.runners = name, jobs, False, {}
+
+            def open(self, wanted):
+                kind = self.name.partition("-")[0]
+                gpu = {"gpu": kind, "capability": CAPABILITIES[kind]} if CAPABILITIES[kind] else {}
+                machine = Machine(os="", machine="", cpu="", features=None, memory=1, **gpu)
+                return Runner(wanted.name, machine, "", {}, "", None)
+
+            def do(self, *_):
+                asked.append(self.name)
+                if workers[self.name] == "lost":
+                    raise Lost
+                return Outcome(status=workers[self.name], message=self.name)
+
+        client = Mock(status="running")
+        roll = {name: {"name": name, BADGE: {"release": release(), "jobs": 1}} for name in workers}
+        client.sync.return_value = {"address": "tcp://127.0.0.1:1", "workers": roll}
+        stand_ins = {"Client": Mock(return_value=client), "knock": AsyncMock(), "set_up": Mock()}
+        for name, value in (stand_ins | {"Member": Member}).items():
+            monkeypatch.setattr(lab, name, value)
+        place = lab.Lab(Access("127.0.0.1", 1, None), None, print)
+        environment = SimpleNamespace(name="trt", docker=False)
+        step = Step(
+            environment,
+            tool,
+            "measure",
+            read_model(save(adder(), tmp_path / "m.onnx"), tmp_path),
+            {},
+            gpu=True,
+        )
+        with closing(Dispatch(place, None, cache, None, reuse=False)) as dispatch:
+            place.want([environment])
+            runner = place.runner("trt")
+            dispatch.submit("key", runner, step, finished)
+            _, outcome = finished.get(timeout=60)
+        for member in place._lost:  # A verdict is remembered for the kind of machine that gave it alone.
+            remembered = cache.recall(step.key(member.runners["trt"].digest))
+            assert not remembered or remembered.message.split("-")[0] == member.name.split("-")[0]
+        return outcome, asked
+
+    return route
+
+
+@pytest.mark.parametrize(
+    ("workers", "asked", "status"),
+    [
+        ({"cpu": "fail", "t4": "fail", "b200": "pass", "orin": "fail"}, ["b200"], "pass"),
+        ({"t4": "pass", "b200": "fail"}, ["b200"], "fail"),
+        ({"cpu": "fail", "t4": "pass", "b200": "lost"}, ["b200", "t4"], "pass"),
+        ({"t4": "pass", "b200": "error"}, ["b200", "t4"], "pass"),
+        ({"cpu": "pass", "b200": "lost"}, ["b200"], "error"),
+        ({"t4": "skipped", "b200": "lost"}, ["b200", "t4"], "error"),
+        ({"t4": "lost", "b200": "skipped"}, ["b200", "t4"], "error"),
+        ({"t4": "skipped", "b200": "error"}, ["b200", "t4"], "error"),
+    ],
+)
+def test_a_gpu_step_goes_to_the_newest_gpu_that_is_left(route, workers, asked, status):
+    outcome, really_asked = route(workers)
+    assert (really_asked, outcome.status) == (asked, status)
+
+
+def test_a_gpu_that_is_too_old_for_the_tool_never_takes_over(route):
+    outcome, asked = route({"v100": "fail", "t4": "lost"}, "tensorrt-rtx")
+    assert (asked, outcome.message) == (["t4"], "the run lost t4, and no other worker can take it.")
+
+
+def test_what_one_board_skips_is_offered_to_all_the_others(route):
+    nanos = {f"orin-{number}": "skipped" for number in range(5)}
+    outcome, asked = route(nanos | {"t4": "pass"})
+    assert (outcome.status, sorted(asked)) == ("pass", [*nanos, "t4"])
+    outcome, asked = route({"orin": "skipped", "t4": "skipped"})
+    assert (outcome.status, outcome.message, asked) == ("skipped", "orin", ["orin", "t4"])
+
+
+def test_a_step_takes_down_three_workers_at_most(route):
+    outcome, asked = route({f"orin-{number}": "lost" for number in range(5)})
+    assert (outcome.status, len(asked)) == ("error", 3)
+
+
+def test_sick_workers_cannot_keep_a_step_from_a_sound_one(route):
+    outcome, asked = route({f"orin-{number}": "error" for number in range(4)} | {"t4": "pass"})
+    assert (outcome.status, len(asked)) == ("pass", 5)
+
+
+def test_whatever_goes_wrong_on_a_worker_is_that_workers_fault(monkeypatch):
+    monkeypatch.setattr(desk, "_desk", lambda: SimpleNamespace(visits={"token": {}}))
+    with pytest.raises(HostFault, match="KeyError: 'absent'"):
+        desk.call("token", "pop", ["absent"])
