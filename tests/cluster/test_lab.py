@@ -109,7 +109,7 @@ def test_a_cell_that_no_worker_can_take_is_skipped_with_the_reason(lab, bare_trt
     )
     assert [cell["status"] for cell in cells] == ["pass", "skipped", "skipped"]
     assert cells[1]["message"].startswith(
-        "no worker can take it: needs a Jetson with L4T 36.4; the worker is x86_64"
+        "no worker can take it: needs a Jetson with L4T 36.4 or later; the worker is x86_64"
     )
     assert cells[1]["documented"]
 
