@@ -11,9 +11,10 @@ from trtmatrix.execution.step import Limits
 from trtmatrix.flows import shifts
 from trtmatrix.flows.nightly import read_order
 from trtmatrix.nightly import newer
-from trtmatrix.nightly.night import Fault, Newer, Night, compared, table
+from trtmatrix.nightly.night import Night, compared, table
 from trtmatrix.report import junit
 from trtmatrix.report import night as reports
+from trtmatrix.results.changes import Fault, Newer
 from trtmatrix.results.diff import diff
 
 

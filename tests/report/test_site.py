@@ -12,7 +12,7 @@ from probing import lacking
 from trtmatrix.report.publish import publish
 from trtmatrix.results import changes, operator_table, store
 from trtmatrix.results.cell import Accuracy, Host
-from trtmatrix.results.changes import Change
+from trtmatrix.results.changes import Change, Fault, Newer
 from trtmatrix.results.operator_table import Attempt, Column, Result, Table
 from trtmatrix.results.prediction import Finding, Prediction
 
@@ -66,13 +66,13 @@ def visit(browser):
 
 @pytest.fixture
 def site_of(tmp_path):
-    def write(cells, log=None, changed=None):
+    def write(cells, log=None, changed=None, **night):
         store.write_cells(tmp_path, cells, (), tmp_path)
         if log:
             (tmp_path / "logs").mkdir()
             (tmp_path / LOG).write_text(log)
         if changed is not None:
-            (tmp_path / changes.FILE).write_text(changes.document(changed))
+            (tmp_path / changes.FILE).write_text(changes.document(changed, **night))
         return publish(tmp_path, tmp_path)[0]
 
     return write
@@ -319,13 +319,37 @@ def test_changes_are_listed_marked_and_filtered(visit, site_of):
     tab = visit(site_of([broken, mended, wavering, cell("d")], changed=changed))
     marks = tab.eval_on_selector_all("#grid .badge", "all => all.map((each) => each.ariaLabel)")
     assert marks == ["Regressed", "Fixed", "Flaky"]
-    tab.click("text=What changed: 1 regressed, 1 no longer measured, 1 fixed")
+    tab.click(".alarm >> text=What changed: 1 regressed, 1 no longer measured, 1 fixed")
     assert texts(tab, ".transition")[0] == "◆built not run→↯crash at build"
     tab.click("#panel li a >> nth=0")
     expect(tab.locator("[aria-selected]")).to_contain_text("crash")
     for kind in ("flaky", "fixed"):
         tab.click(f"#toggles >> text={kind}")
     assert texts(tab, "tbody th") == ["b", "c"]
+
+
+def test_a_failed_job_makes_the_night_red_though_no_cell_changed(visit, site_of):
+    silent = cell(missed="no host reported it")
+    tab = visit(site_of([silent], changed=[], faults=[Fault(job="orin", message=HOSTILE)]))
+    tab.click("#summary .alarm >> text=1 job failed")
+    assert tab.locator("#panel li").text_content() == f"orin: {HOSTILE}"
+    tab.click("#grid .badge.not-measured")
+    expect(tab.locator("#panel")).to_contain_text("did not measure it: no host reported it")
+
+
+def test_what_a_newer_release_breaks_is_shown_and_is_not_red(visit, site_of):
+    ahead = cell(environment="tensorrt-rtx==1.8", tool="tensorrt-rtx", status="crash")
+    broken = Change.between(cell(), ahead, "regressed")
+    newer = [
+        Newer(tool="tensorrt-rtx", version="1.8", against="trt-rtx-1.7", changes=(broken,)),
+        Newer(tool="onnxruntime", version=None, against="ort-1.32", problem="no index"),
+    ]
+    tab = visit(site_of([cell(), ahead], changed=[], newer=newer), "#panel=changes")
+    expect(tab.locator("#summary")).to_contain_text("==1.8: 1 regressed; onnxruntime: not measured")
+    assert tab.locator(".alarm").count() == 0
+    assert texts(tab, ".release pre") == ["no index"]
+    tab.click(".release li a")
+    expect(tab.locator("[aria-selected]")).to_contain_text("crash")
 
 
 def test_each_gpu_has_a_column_and_its_cells_name_their_host(visit, site_of):

@@ -18,7 +18,7 @@ from trtmatrix.matrix.load import Matrix, find_matrix, matches, no_such
 from trtmatrix.matrix.plan import Selection, names_in, pick_scenarios, plan
 from trtmatrix.nightly.jobs import Job, jobs_of, read_labels
 from trtmatrix.nightly.newer import newest
-from trtmatrix.nightly.night import Fault, Night, compared, table
+from trtmatrix.nightly.night import Night, compared, table
 from trtmatrix.report import junit
 from trtmatrix.report import night as reports
 from trtmatrix.report.columns import print_columns
@@ -30,6 +30,7 @@ from trtmatrix.report.site import page
 from trtmatrix.report.wrapping import terminal_width
 from trtmatrix.results import changes, operator_table, store
 from trtmatrix.results.cell import Cell
+from trtmatrix.results.changes import Fault
 from trtmatrix.results.confirm import trusting
 from trtmatrix.results.diff import diff
 from trtmatrix.results.merge import merge

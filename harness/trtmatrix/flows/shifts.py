@@ -19,11 +19,11 @@ from trtmatrix.matrix.plan import Planned, pinned_environment
 from trtmatrix.models.prepare import Ready, prepare
 from trtmatrix.nightly import newer as releases
 from trtmatrix.nightly.jobs import Job
-from trtmatrix.nightly.night import Newer, compared
+from trtmatrix.nightly.night import compared
 from trtmatrix.report.progress import say
 from trtmatrix.results import store
 from trtmatrix.results.cell import Cell
-from trtmatrix.results.changes import Change
+from trtmatrix.results.changes import Change, Newer
 from trtmatrix.results.confirm import marked
 from trtmatrix.results.diff import diff
 from trtmatrix.words import Tool

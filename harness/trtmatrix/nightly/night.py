@@ -5,33 +5,10 @@ from dataclasses import dataclass
 
 from trtmatrix.errors import BadInput, HostFault
 from trtmatrix.results import store
-from trtmatrix.results.cell import Cell, Record
-from trtmatrix.results.changes import Change
+from trtmatrix.results.cell import Cell
+from trtmatrix.results.changes import Change, Fault, Newer
 from trtmatrix.results.diff import diff_environments, fails
 from trtmatrix.words import Key
-
-
-class Newer(Record):
-    """A release that is newer than the matrix."""
-
-    tool: str
-    version: str | None
-    """None where the index could not be asked."""
-    against: str
-    problem: str | None = None
-    """Why it was not measured."""
-    changes: tuple[Change, ...] = ()
-
-    @property
-    def name(self) -> str:
-        return f"{self.tool}=={self.version}" if self.version else self.tool
-
-
-class Fault(Record):
-    """A job that left nothing, or measured nothing."""
-
-    job: str
-    message: str
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from trtmatrix.nightly.night import Newer, Night
+from trtmatrix.nightly.night import Night
 from trtmatrix.report import changes, grid, junit
 from trtmatrix.report.markdown import as_code, as_text
-from trtmatrix.results.changes import Change
+from trtmatrix.results.changes import Change, Newer
 from trtmatrix.text import listed, printable, shortened
 
 SUMMARY = "summary.md"

@@ -10,7 +10,7 @@ from trtmatrix.report import junit, markdown, spreadsheet
 from trtmatrix.report.site import page, results
 from trtmatrix.results import store
 from trtmatrix.results.cell import Cell
-from trtmatrix.results.changes import Change, read_changes
+from trtmatrix.results.changes import Comparison, read_changes
 
 OPENINGS = {
     page.RESULTS: page.OPENING,
@@ -48,7 +48,7 @@ def refresh(folder: Path, cells: Sequence[Cell]) -> None:
 
 def of_cells(
     cells: Sequence[Cell],
-    changes: Sequence[Change] | None,
+    changes: Comparison | None,
     logs: Path,
     wanted: Collection[str],
     *,

@@ -49,8 +49,35 @@ class Change(Record):
         return Identity(self.key, self.gpu)
 
 
-class _Document(Record):
-    changes: list[Change]
+class Newer(Record):
+    """A release that is newer than the matrix."""
+
+    tool: str
+    version: str | None
+    """None where the index could not be asked."""
+    against: str
+    problem: str | None = None
+    """Why it was not measured."""
+    changes: tuple[Change, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return f"{self.tool}=={self.version}" if self.version else self.tool
+
+
+class Fault(Record):
+    """A job that left nothing, or measured nothing."""
+
+    job: str
+    message: str
+
+
+class Comparison(Record):
+    """All of `changes.json`. Only the nightly's has more than `changes`."""
+
+    changes: tuple[Change, ...]
+    newer: tuple[Newer, ...] = ()
+    faults: tuple[Fault, ...] = ()
 
 
 def document(changes: Iterable[Change], **more: Iterable[Record]) -> str:
@@ -62,11 +89,11 @@ def document(changes: Iterable[Change], **more: Iterable[Record]) -> str:
     return "{" + ", ".join(f'"{name}": [{lines}\n]' for name, lines in lists.items()) + "}\n"
 
 
-def read_changes(folder: Path) -> list[Change] | None:
+def read_changes(folder: Path) -> Comparison | None:
     """None where the folder was never compared with another."""
     path = folder / FILE
     try:
-        return _Document.model_validate_json(path.read_bytes()).changes
+        return Comparison.model_validate_json(path.read_bytes())
     except FileNotFoundError:
         return None
     except OSError as error:

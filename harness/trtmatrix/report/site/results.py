@@ -12,11 +12,11 @@ from trtmatrix.report.grid import lay_out, word
 from trtmatrix.report.site.columns import headings
 from trtmatrix.results import store
 from trtmatrix.results.cell import Cell
-from trtmatrix.results.changes import KINDS, Change
+from trtmatrix.results.changes import KINDS, Change, Comparison
 
 # Fields that vary together. Thousands of cells share a few values of each part, which the page holds once.
 _PARTS = (
-    ("status", "stage", "message", "warning", "node", "operator", "log", "flaky", "cached"),
+    ("status", "stage", "message", "warning", "node", "operator", "log", "flaky", "missed", "cached"),
     ("cause", "documented"),
     ("notes", "operators"),
     ("versions", "lock", "substitutions", "image", "host"),
@@ -27,7 +27,7 @@ _ALL_LOGS = 4_000_000
 _LONGEST_LOG, _SHORTEST_LOG = 40_000, 600
 
 
-def data_of(cells: Sequence[Cell], changes: Sequence[Change] | None, folder: Path) -> dict[str, object]:
+def data_of(cells: Sequence[Cell], compared: Comparison | None, folder: Path) -> dict[str, object]:
     grid = lay_out(cells, collapse=False)
     columns = headings(grid)
     across = {column: index for index, column in enumerate(columns)}
@@ -42,6 +42,7 @@ def data_of(cells: Sequence[Cell], changes: Sequence[Change] | None, folder: Pat
         )
         for (row, column), cell in grid.cells.items()
     ]
+    placed = list(grid.cells.values())
     table = {
         "rows": grid.rows,
         "columns": list(columns.values()),
@@ -50,7 +51,12 @@ def data_of(cells: Sequence[Cell], changes: Sequence[Change] | None, folder: Pat
             {"fields": names, "values": from_json(b"[%b]" % b",".join(seen))}
             for names, (_, seen) in zip(_PARTS, parts, strict=True)
         ],
-        "changes": None if changes is None else _changes(changes, list(grid.cells.values())),
+        "changes": compared and _changes(compared.changes, placed),
+        "faults": compared.faults if compared else (),
+        "newer": [
+            {**dict(each), "name": each.name, "changes": _changes(each.changes, placed)}
+            for each in (compared.newer if compared else ())
+        ],
     }
     return {"table": table, "logs": _excerpts({log for cell in cells for log in cell.logs}, folder)}
 
@@ -60,7 +66,7 @@ def _changes(changes: Iterable[Change], placed: Sequence[Cell]) -> list[dict[str
     places: dict[object, list[int]] = {}
     for index, cell in enumerate(placed):
         places.setdefault(cell.identity, []).append(index)
-    brief = {"status", "stage", "message", "environment", "accuracy"}
+    brief = {"status", "stage", "message", "environment", "accuracy", "missed"}
     found = []
     for change in sorted(changes, key=lambda change: KINDS.index(change.kind)):
         at = places.get(change.identity) or places.get(change.after and change.after.identity, [])

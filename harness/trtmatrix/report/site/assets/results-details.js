@@ -94,6 +94,8 @@ const figure = (number) => (number == null ? null : String(Number(number.toPreci
 function transition({ kind, before, after }) {
   const side = (cell) => {
     if (!cell) return h("span.quiet", "no cell");
+    // It holds the verdict of an earlier run.
+    if (cell === after && cell.missed) return h("span.quiet", "not run");
     const error = kind === "accuracy" && cell.accuracy && `error ${figure(cell.accuracy.error)}`;
     return error ? mark(LOOKS[cell.word], error) : markOf(cell);
   };
@@ -252,6 +254,12 @@ function cellDetails(cell) {
     ],
     body: [
       h("p.verdict", markOf(cell), h("span", meaningOf(cell))),
+      cell.missed &&
+        h(
+          "p.verdict",
+          badge("not-measured"),
+          h("span", `This is an earlier verdict. The latest run did not measure it: ${cell.missed}`),
+        ),
       cell.flaky &&
         h(
           "p.verdict",
@@ -283,7 +291,7 @@ function cellDetails(cell) {
   };
 }
 
-function changesDetails(changes, linkTo) {
+function changesDetails({ changes, faults, newer }, linkTo) {
   const MOST = 200;
   const item = (change) => {
     const name = joined([change.scenario, change.quantizer, change.device], " · ");
@@ -295,14 +303,34 @@ function changesDetails(changes, linkTo) {
       transition(change),
     );
   };
-  const sections = Object.entries(CHANGES).map(([kind, [, title]]) => {
-    const own = changes.filter((change) => change.kind === kind);
-    const more =
-      own.length > MOST && h("p", h("a", { href: `#change=${kind}` }, `and ${own.length - MOST} more`));
-    return (
-      own.length > 0 &&
-      section([badge(kind), ` ${title} (${own.length})`], h("ul.changes", own.slice(0, MOST).map(item)), more)
+  const sections = (found, filterable) =>
+    Object.entries(CHANGES).map(([kind, [, title]]) => {
+      const own = found.filter((change) => change.kind === kind);
+      const rest = `and ${own.length - MOST} more`;
+      const more = own.length > MOST && h("p", filterable ? h("a", { href: `#change=${kind}` }, rest) : rest);
+      const list = h("ul.changes", own.slice(0, MOST).map(item));
+      return own.length > 0 && section([badge(kind), ` ${title} (${own.length})`], list, more);
+    });
+  const release = ({ name, against, problem, changes: own }) =>
+    h(
+      "section.release",
+      h("h3", problem ? `${name} was not measured` : `${name} against ${against}`),
+      problem ? h("pre", problem) : own.length ? sections(own, false) : h("p", "No change."),
     );
-  });
-  return { title: "What changed", body: changes.length ? sections : h("p", "Nothing changed.") };
+  return {
+    title: "What changed",
+    body: [
+      section(
+        `Jobs that failed (${faults.length})`,
+        bullets(faults.map(({ job, message }) => [h("b", job), `: ${message}`])),
+      ),
+      changes.length ? sections(changes, true) : h("p", "No cell of the matrix changed."),
+      newer.length > 0 &&
+        section(
+          "Releases newer than the matrix",
+          h("p.quiet", "What they break does not fail the nightly."),
+          newer.map(release),
+        ),
+    ],
+  };
 }

@@ -82,7 +82,8 @@ function tally(items, name) {
 }
 
 const distinct = (items, name) => [...tally(items, name).keys()].map((value) => [value, value]);
-const kindsOf = (cell) => [...new Set([cell.change?.kind, cell.flaky && "flaky"].filter(Boolean))];
+const isBadged = (cell) => cell.change || cell.missed || cell.flaky;
+const kindsOf = (cell) => [...new Set([cell.change?.kind, cell.missed && "not-measured", cell.flaky && "flaky"].filter(Boolean))];
 const place = ({ row, column }) => ({
   scenario: row.scenario,
   quantizer: row.quantizer,
@@ -90,17 +91,30 @@ const place = ({ row, column }) => ({
   on: column.id,
 });
 const wordCounts = tally(cells, (cell) => cell.word);
-const kindCounts = tally(cells.filter((cell) => cell.change || cell.flaky).flatMap(kindsOf), (kind) => kind);
+const kindCounts = tally(cells.filter(isBadged).flatMap(kindsOf), (kind) => kind);
+
+const changeCounts = (changes) =>
+  [...tally(changes, (change) => change.kind)]
+    .map(([kind, count]) => `${count} ${CHANGES[kind][1].toLowerCase()}`)
+    .join(", ");
 
 function summary() {
   const measured = cells.filter((cell) => !["skipped", "error"].includes(cell.status));
   const days = [...tally(measured, (cell) => cell.date?.slice(0, 10)).keys()].sort();
   const when = days.length > 0 && (days.length > 1 ? `from ${days[0]} to ${days.at(-1)}` : `on ${days[0]}`);
   const size = `${counted(tally(rows, (row) => row.scenario).size, "scenario")} on ${counted(tally(columns, (column) => column.environment).size, "environment")}`;
-  const kinds = [...tally(table.changes ?? [], (change) => change.kind)].map(
-    ([kind, count]) => `${count} ${CHANGES[kind][1].toLowerCase()}`,
+  const { changes, faults, newer } = table;
+  const red = faults.length > 0 || changes?.some(({ kind }) => ["regressed", "not-measured"].includes(kind));
+  const news = [faults.length > 0 && `${counted(faults.length, "job")} failed`, changeCounts(changes ?? [])];
+  const ahead = newer.map(
+    (each) => `${each.name}: ${each.problem ? "not measured" : changeCounts(each.changes) || "no change"}`,
   );
-  const changed = h("a", { href: "#panel=changes" }, `What changed: ${kinds.join(", ") || "nothing"}`);
+  const changed = h(
+    red ? "a.alarm.worse" : "a",
+    { href: "#panel=changes" },
+    red && h("i", { ariaHidden: "true" }, "✕ "),
+    `What changed: ${joined(news, ", ") || "nothing"}`,
+  );
   changed.onclick = (event) => {
     event.preventDefault();
     address.go({ panel: "changes", scenario: null, quantizer: null, device: null, on: null });
@@ -108,7 +122,8 @@ function summary() {
   return [
     h("b", size),
     `. ${joined([`${measured.length.toLocaleString("en")} of ${counted(cells.length, "cell")} measured`, when])}. `,
-    table.changes && changed,
+    changes && changed,
+    ahead.length > 0 && ` Newer than the matrix: ${ahead.join("; ")}.`,
   ];
 }
 
@@ -152,7 +167,7 @@ function details(state) {
     const linkTo = ({ cells: [index] }) =>
       index !== undefined &&
       `#${new URLSearchParams(Object.entries(place(cells[index])).filter(([, value]) => value))}`;
-    return table.changes && changesDetails(table.changes, linkTo);
+    return table.changes && changesDetails(table, linkTo);
   }
   const row = rows.find((each) =>
     ["scenario", "quantizer", "device"].every((name) => (each[name] || null) === state.get(name)),
@@ -254,7 +269,7 @@ browse({
     return h(
       cell.matches ? "td" : "td.faded",
       markOf(cell),
-      (cell.change || cell.flaky) && h("span.badges", kindsOf(cell).map(badge)),
+      isBadged(cell) && h("span.badges", kindsOf(cell).map(badge)),
     );
   },
   opening: ["scenario", "quantizer", "device", "on"],
