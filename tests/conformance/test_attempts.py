@@ -1,7 +1,7 @@
 import pytest
 
 from trtmatrix.conformance.attempts import attempt_of
-from trtmatrix.results.cell import Cell
+from trtmatrix.results.cell import Accuracy, Cell
 from trtmatrix.words import Key
 
 KEY = dict.fromkeys(Key._fields, "-")
@@ -23,6 +23,12 @@ KEY = dict.fromkeys(Key._fields, "-")
 )
 def test_only_the_tools_own_word_counts_against_it(status, stage, message, verdict):
     assert attempt_of(Cell(**KEY, status=status, stage=stage, message=message)).verdict == verdict
+
+
+def test_doubtful_numbers_do_not_pass_unremarked():
+    accuracy = Accuracy(against="x", output="y", error=2, warn_above=1, fail_above=3)
+    doubtful = Cell(**KEY, status="pass", stage="run", message="", accuracy=accuracy, warning="doubtful")
+    assert attempt_of(doubtful) == ("works", 'output "y" is off by enough for a warning')
 
 
 def test_a_message_keeps_the_first_error_and_no_place_in_the_tools_source():

@@ -1,8 +1,11 @@
+from types import SimpleNamespace
+
 import numpy as np
 import onnx
 import pytest
 
-from trtmatrix.conformance.cases import pick_cases
+from trtmatrix.conformance.cases import all_cases, pick_cases
+from trtmatrix.conformance.forms import Forms
 from trtmatrix.errors import BadInput
 
 pytestmark = pytest.mark.xdist_group("operators")
@@ -15,6 +18,28 @@ def test_each_case_is_its_own_operator_with_an_input_left_to_feed(cases):
         assert [node.op_type for node in graph.node] == [case.operator]
         assert len(graph.initializer) < len(graph.input) or not graph.input
     assert not [name for name in cases if "expanded" in name]
+
+
+@pytest.mark.parametrize("pattern", ["index.json", "*.onnx", "*.inputs.npz", "*.outputs.npz", "forms/*"])
+@pytest.mark.parametrize("lost", [False, True], ids=["changed", "lost"])
+def test_a_damaged_file_in_the_cache_is_made_again(tmp_path, monkeypatch, pattern, lost):
+    text = '<ir_version: 8, opset_import: ["": 13]> g (float[1] x) => (float[1] y) { y = Abs(x) }'
+    one = [np.ones(1, np.float32)]
+    made = SimpleNamespace(name="test_abs", model=onnx.parser.parse_model(text), data_sets=[(one, one)])
+    monkeypatch.setattr("trtmatrix.conformance.cases._generated", lambda: [made])
+
+    def prepared():
+        (case,) = all_cases(tmp_path, print)
+        Forms(case, tmp_path).ready(())
+        return case.folder
+
+    (file,) = prepared().glob(pattern)
+    whole = file.read_bytes()
+    file.unlink()
+    if not lost:
+        file.write_bytes(whole[:-2] + b"??")
+    prepared()
+    assert file.read_bytes() == whole
 
 
 def test_the_constant_form_holds_the_cases_own_values(forms_of):

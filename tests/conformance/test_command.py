@@ -3,7 +3,6 @@ import os
 import shutil
 import signal
 
-import numpy as np
 import onnx
 import pytest
 
@@ -77,17 +76,15 @@ def test_our_own_limits_are_not_the_tools(found):
     assert found["Bernoulli", ORT]["verdict"] == "works"
 
 
-def test_outputs_are_held_to_the_cases_own(operating, summaries, cases, tmp_path):
-    file = cases["sign"].outputs
-    whole = file.read_bytes()
-    with np.load(file) as archive:
-        changed = archive["y"].copy()
-    changed[0] = 1
-    try:
-        np.savez(file, y=changed)
-        assert summaries("-k", "Sign", "--on", ORT, "--out", tmp_path)["Sign", ORT]["verdict"] == "wrong"
-    finally:
-        file.write_bytes(whole)
+def test_outputs_are_held_to_the_cases_own(operating, tmp_path):
+    # Both leave dilation out of SAME padding. 1.18 loads only an opset in which ONNX words that otherwise.
+    arguments = "-k", "AveragePool", "--on", "ort-1.18", "--on", "ort-1.22", "--out", tmp_path
+    shown = operating("operators", *arguments).stdout
+    assert " ".join(shown.splitlines()[1].split()) == "AveragePool works 21/24 wrong in 3 of 24"
+    row = read_table(tmp_path).operators["AveragePool"]["averagepool_1d_dilations_same_upper"]
+    said = 'output "y" is not the expected one'
+    assert row["ort-1.22"].decisive == ("wrong", said)
+    assert row["ort-1.18"].decisive == ("opset-too-new", f"in opset 19, which ONNX words otherwise, {said}")
 
 
 def test_a_narrow_run_changes_only_its_own_entries(operating, folder):

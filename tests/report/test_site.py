@@ -393,6 +393,11 @@ def test_the_operator_page_keeps_measured_and_documented_apart(visit, tmp_path):
     assert texts(tab, "nav a") == ["JetPack", "Operators"]
 
 
+def test_a_wrong_operator_counts_its_wrong_cases(visit, published):
+    tab = visit(published / "operators.html", "#op=AveragePool&on=ort-1.32")
+    assert texts(tab, "[aria-selected]") == ["≠wrong in 3 of 24"]
+
+
 def test_the_published_operators_all_open(visit, published):
     tab = visit(published / "operators.html", "#q=nonzero")
     for index in range(tab.locator("tbody tr[aria-rowindex] >> nth=0 >> td").count()):

@@ -28,6 +28,8 @@ def attempt_of(cell: Cell) -> Attempt:
     if cell.status == "pass":
         if cell.stage != "run":
             return Attempt("built")
+        if cell.accuracy and cell.warning:
+            return Attempt("works", f'output "{cell.accuracy.output}" is off by enough for a warning')
         return Attempt("works", "" if cell.accuracy else "its outputs are random, and were not compared")
     if cell.status == "skipped" and cell.stage == "run":
         return Attempt("built", said)

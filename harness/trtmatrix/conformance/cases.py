@@ -3,7 +3,6 @@
 import io
 import json
 import random
-import tempfile
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -20,7 +19,7 @@ from onnx import numpy_helper
 from trtmatrix.conformance.stamps import schema_of
 from trtmatrix.errors import BadInput, unknown
 from trtmatrix.facts.operators import plain_name
-from trtmatrix.files import digest_of, file_digest
+from trtmatrix.files import digest_of, file_digest, read_sealed, remove, write_sealed
 from trtmatrix.matrix.load import matches
 from trtmatrix.matrix.plan import names_in
 
@@ -53,17 +52,31 @@ class Case:
 def all_cases(cache: Path, say: Callable[[str], None]) -> list[Case]:
     maker = digest_of([np.__version__, file_digest(Path(__file__))])[:12]
     folder = cache / "cases" / f"onnx-{onnx.__version__}-{maker}"
-    for each in (folder.parent, cache / "guards"):
-        each.mkdir(parents=True, exist_ok=True)
+    (cache / "guards").mkdir(parents=True, exist_ok=True)
     with FileLock(cache / "guards" / "cases"):
-        if not folder.exists():
+        if (cases := _intact(folder)) is None:
             say(f"Generating the operator cases of onnx {onnx.__version__}")
-            with tempfile.TemporaryDirectory(dir=folder.parent) as temporary:
-                draft = Path(temporary, "draft")
-                draft.mkdir()
-                (draft / _INDEX).write_text(json.dumps(sorted(_write_cases(draft))))
-                draft.rename(folder)
-    return [Case(operator, name, folder) for operator, name in json.loads((folder / _INDEX).read_bytes())]
+            remove(folder)
+            folder.mkdir(parents=True)
+            cases = [Case(*names, folder) for names in sorted(_write_cases(folder))]
+            listing = [(each.operator, each.name, _digest(each)) for each in cases]
+            write_sealed(folder / _INDEX, json.dumps(listing))
+    return cases
+
+
+def _intact(folder: Path) -> list[Case] | None:
+    """None unless every file is as it was written. A damaged one would be blamed on the tool."""
+    if (index := read_sealed(folder / _INDEX)) is None:
+        return None
+    digests = {Case(operator, name, folder): digest for operator, name, digest in json.loads(index)}
+    try:
+        return list(digests) if all(_digest(case) == digest for case, digest in digests.items()) else None
+    except OSError:
+        return None
+
+
+def _digest(case: Case) -> str:
+    return digest_of([file_digest(path) for path in (case.model, case.inputs, case.outputs)])
 
 
 def pick_cases(cases: Sequence[Case], patterns: Sequence[str]) -> list[Case]:

@@ -60,7 +60,7 @@ class Forms:
     def _prepared(self, proto: onnx.ModelProto) -> Ready:
         content = proto.SerializeToString()
         path = self.case.folder / "forms" / f"{sha256(content).hexdigest()[:24]}.onnx"
-        if not path.exists():
+        if not path.is_file() or path.read_bytes() != content:
             write_atomically(path, content)
         model, (inputs, outputs) = _strict(read_model(path, self._cache)), self._data
         # The data also gives a shape tensor's values to the profile.

@@ -73,4 +73,6 @@ def _weighed(own: Attempt, older: Attempt, stamp: Stamp) -> Attempt:
         remark = f"{OLDER_ONLY} {stamp.opset}, but not under the case's own: {own.message}"
         return Attempt(older.verdict, remark) if older.verdict in PASSED else own
     # Where the definition was reworded, the old one may rightly give another answer, or none.
-    return older if stamp.exact or older.verdict not in ("refused", "wrong") else own
+    if older.verdict == "wrong" and not stamp.exact:
+        return Attempt(own.verdict, f"in opset {stamp.opset}, which ONNX words otherwise, {older.message}")
+    return older if stamp.exact or older.verdict != "refused" else own

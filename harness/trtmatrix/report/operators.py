@@ -30,7 +30,8 @@ def plain(table: Table) -> str:
 
 def markdown(table: Table) -> str:
     def entry(support: Support) -> str:
-        return as_text(_entry(support) + (f" (constant {', '.join(support.needs)})" if support.needs else ""))
+        label = "" if support.verdict == "needs-constants" else "constant "
+        return as_text(_entry(support) + (f" ({label}{', '.join(support.needs)})" if support.needs else ""))
 
     found = _supports(table)
     cases = counted(sum(map(len, table.operators.values())), "case")
@@ -61,6 +62,9 @@ def _supports(table: Table) -> dict[str, list[Support]]:
 
 
 def _entry(support: Support) -> str:
+    if support.verdict in ("wrong", "crash"):  # "wrong 21/24" would be read as 21 wrong cases.
+        own = sum(len(each.cases) for each in support.findings if each.verdict == support.verdict)
+        return f"{_SHORT[support.verdict]} in {own} of {support.cases}"
     share = f" {support.passed}/{support.cases}" if 0 < support.passed < support.cases else ""
     return _SHORT[support.verdict] + share
 
@@ -69,5 +73,5 @@ def _legend(found: Mapping[str, list[Support]]) -> Iterator[str]:
     shown = [each for supports in found.values() for each in supports]
     verdicts = {each.verdict for each in shown}
     yield from (f"{_SHORT[verdict]}: {text}" for verdict, text in MEANINGS.items() if verdict in verdicts)
-    if any(0 < each.passed < each.cases for each in shown):
+    if any("/" in _entry(each) for each in shown):
         yield "3/5: Three of five cases passed. After `works` or `built`, the rest could not be tried."

@@ -38,7 +38,7 @@ const measured = targets.map((target, index) => ({
   ...target,
   index,
   groups: ["Measured", target.group],
-  width: 6.9,
+  width: 7.5,
   head: [
     h("small", target.environment),
     " ",
@@ -62,8 +62,12 @@ for (const row of rows) {
   row.text = [row.name, ...(fact(row, "limits") ?? []), ...messages].join("\n").toLowerCase();
 }
 
-function supportMark({ verdict, passed, cases }) {
-  const share = passed === cases ? counted(cases, "case") : `${passed} of ${cases}`;
+function supportMark({ verdict, passed, cases, findings }) {
+  if (verdict === "wrong" || verdict === "crash") {
+    const own = findings.filter((each) => each.verdict === verdict).flatMap((each) => each.cases);
+    return mark(LOOKS[verdict], `in ${own.length} of ${cases}`);
+  }
+  const share = passed === cases || !passed ? counted(cases, "case") : `${passed} of ${cases} pass`;
   return mark(LOOKS[verdict], LOOKS[verdict].tone === "none" ? null : share);
 }
 
@@ -73,7 +77,7 @@ function measuredSections(support, column) {
       "div.item",
       h("p", mark(LOOKS[verdict]), ` ${counted(cases.length, "case")}`),
       message && h("pre", message),
-      h("p.quiet.cases", cases.join(", ")),
+      h("p.quiet.cases", cases.join("\n")),
     ),
   );
   return [
@@ -128,7 +132,7 @@ browse({
       terms(Object.entries(verdicts).map(([name, { meaning }]) => [mark(LOOKS[name]), meaning])),
       h(
         "p",
-        "The figures count the cases that the tool took, with constants if need be. A case that is too new for the tool counts neither for the operator nor against it. A TensorRT-RTX result says nothing about classic TensorRT or a Jetson.",
+        "A case passes if it works or builds, with constants if need be. A case that is too new for the tool counts neither for the operator nor against it. A TensorRT-RTX result says nothing about classic TensorRT or a Jetson.",
       ),
     ),
     section(
