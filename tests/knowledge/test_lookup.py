@@ -306,7 +306,7 @@ def results(monkeypatch):
         cell("jetpack-6.2", "tensorrt", "10.3.0", "skipped"),
         cell("jetpack-6.0", "tensorrt", "8.6.2", host={"l4t": "36.3.0", "capability": "8.7"}),
     ]
-    monkeypatch.setattr(measured, "published", lambda: cells)
+    monkeypatch.setattr(measured, "published", lambda operator: cells)
     monkeypatch.setattr(operator_cases, "published", lambda name: None)
 
 

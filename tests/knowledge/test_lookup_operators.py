@@ -3,6 +3,7 @@ import json
 import pytest
 
 import trtmatrix
+from trtmatrix.knowledge.lookup import measured
 from trtmatrix.report.lookup import print_answer
 
 
@@ -53,3 +54,10 @@ def test_an_operator_alone_gives_each_release(capsys):
 def test_an_operator_of_onnx_is_not_called_unknown_for_want_of_documents():
     answer = trtmatrix.lookup(op="tree_ensemble")
     assert (answer.query, answer.status, answer.reasons) == ({"op": "TreeEnsemble"}, None, ())
+
+
+@pytest.mark.parametrize("name", ["Conv", "nonzero"])
+def test_reading_only_an_operators_lines_loses_no_cell(name):
+    whole = measured.measurements(measured.published(), {"op": name})
+    assert whole
+    assert measured.measurements(measured.published(name), {"op": name}) == whole

@@ -66,6 +66,7 @@ def look_up(terms: Sequence[str], as_json: bool) -> None:
     from trtmatrix.report.lookup import print_answer
 
     print_answer(answer(read_query(pairs_in(terms))), as_json)
+    gc.freeze()  # Python's last collection would take a twentieth of the look-up's time.
 
 
 def _dispatch(arguments: Sequence[str]) -> None:

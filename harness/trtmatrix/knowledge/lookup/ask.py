@@ -71,7 +71,7 @@ def _measured(
 
     cases = operator_cases.summaries(table, asked) if table else ()
     reasons = list(operator_cases.case_reasons(cases, asked))
-    cells = measured.published()
+    cells = measured.published(None if "scenario" in asked else asked["op"])
     found = measured.measurements(cells, asked)
     answered = any("onnxruntime" in each.keys for each in reasons)
     return found, cases, [*reasons, *measured.measured_reasons(cells, found, asked, answered=answered)]

@@ -20,9 +20,19 @@ _COPIED = ("scenario", "environment", "tool", "provider", "device", "quantizer",
 _SOURCES = ("results/results.json",)
 
 
-def published() -> list[Cell]:
+def published(operator: str | None = None) -> list[Cell]:
+    """With `operator`, the cells that cannot be of it may be left out."""
     file = places.bundled_matrix().parent / "results" / "results.json"
-    return list(json.loads(file.read_bytes())["cells"])
+    if operator is None:
+        return list(json.loads(file.read_bytes())["cells"])
+    # The file has one cell a line, and parsing them all is a seventh of a look-up's time.
+    quoted = json.dumps(operator.lower()).encode()
+    with file.open("rb") as lines:
+        return [json.loads(line.rstrip(b",\r\n")) for line in lines if _may_name(line, quoted)]
+
+
+def _may_name(line: bytes, quoted: bytes) -> bool:
+    return line.startswith(b'{"scenario":') and b'"status":"skipped"' not in line and quoted in line.lower()
 
 
 def measurements(cells: Sequence[Cell], asked: Stack) -> tuple[Measurement, ...]:
