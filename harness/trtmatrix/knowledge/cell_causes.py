@@ -11,6 +11,8 @@ from trtmatrix.results import store
 from trtmatrix.results.cell import Accuracy, Cause, Cell
 from trtmatrix.words import Tool
 
+_RAISED = "Its opset was raised"
+
 
 def with_causes(cells: Iterable[Cell], *folders: Path) -> list[Cell]:
     """A cell's log is read from the first of the folders that has it."""
@@ -48,7 +50,13 @@ def cause_of(cell: Cell, log: str) -> Cause | None:
     # The catalogue's signs for crashes, limits and wrong numbers rely on the words that are added here.
     line = f"ERROR: {cell.status} at {cell.stage}: {cell.message}{_blame(cell.accuracy)}"
     place = Place(cell.node, cell.operator)
-    return _cause(line, log, cast(frozenset[Tool], frozenset(tools)), place, cell.status, cell.operators)
+    cause = _cause(line, log, cast(frozenset[Tool], frozenset(tools)), place, cell.status, cell.operators)
+    if cause and cause.id == "opset-too-new" and any(_RAISED in note for note in cell.notes):
+        from trtmatrix.knowledge.rewrites import without_offer
+
+        # Whatever opset `fix` gave the model, the conversion would raise it again.
+        return cause.model_copy(update={"remedy": without_offer(cause.remedy)})
+    return cause
 
 
 def _blame(accuracy: Accuracy | None) -> str:
