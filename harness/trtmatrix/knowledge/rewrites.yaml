@@ -92,7 +92,7 @@
   does: makes such inputs and outputs FLOAT
   links:
     - {causes: [uint8-tensor, float64-tensor], offered: false}
-    - {rules: [type], saying: UINT8 is supported from}
+    - {rules: [type], saying: UINT8 is supported from, unless: *qdq}
 
 - id: scalar-scales
   does: stores the scale and zero point as scalars

@@ -89,6 +89,11 @@ def _outputs(found: Equivalence) -> Iterator[str]:
         shapes = f" at {'; '.join(found.shapes)}" if any(found.shapes) else ""
         inputs = counted(found.samples, "input")
         yield f"{near} {_AGAINST[found.against]} on {found.reference}, for {inputs}{shapes}"
+    if found.uncompared:
+        why = (
+            "not given" if found.against == "given-outputs" else "random, empty, NaN throughout or no tensor"
+        )
+        yield f"Not compared, being {why}: {listed(found.uncompared, 6)}"
     if found.unproved:
         yield (
             f"Not compared for {listed(found.unproved, 6)}: only the rewrite's own tests vouch for it."

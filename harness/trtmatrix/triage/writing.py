@@ -33,6 +33,8 @@ def _check(path: Path, sources: list[Path]) -> None:
     if path.is_dir():
         raise BadInput(f"{path} is a folder. Give -o a file's name.")
     for file in (path, data_file(path)):
+        if file.exists() and not file.is_file():
+            raise BadInput(f"{file} is not a plain file. Choose another -o.")
         if file.exists() and any(map(file.samefile, sources)):
             raise BadInput(f"{file} is an input, which is never overwritten. Choose another -o.")
     folder = next(each for each in path.absolute().parents if each.exists())

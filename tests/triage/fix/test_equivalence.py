@@ -118,6 +118,16 @@ def any_axis_type_and_direction(bench, random, seed):
 
 
 @holds_for("split-topk", 2)
+def nan_ranks_with_infinity_and_no_index_is_lost(bench, random, seed):
+    model = parsed(
+        f"(float[37] x) => (float[37] y, int64[37] i) <int64[1] k = {{37}}> {{ y, i = TopK <largest = {seed}> (x, k) }}"
+    )
+    x = np.where(random.random(37) < 0.3, np.float32("nan"), tied(random, 37, np.float32))
+    _, indices = ranked(np.where(np.isnan(x), np.inf, x), 37, 0, seed)
+    agree(bench.run(rewritten("split-topk", model), {"x": x}), [x[indices], indices])
+
+
+@holds_for("split-topk", 2)
 def a_dynamic_length_up_to_its_maximum(bench, random, seed):
     model = parsed(
         "(float[b,n] x) => (float[b,n] y, int64[b,n] i) <int64[1] last = {1}>"
@@ -168,6 +178,49 @@ def a_batch_made_dynamic_by_hand_is_not_frozen(bench, random, seed):
         bench.run(rewritten("fold-constants", model), {"x": floats(random, size, 4)}),
         [np.array([4 * size, 16])],
     )
+
+
+@holds_for("fold-constants", 1)
+def what_grows_in_a_loop_is_not_frozen(bench, random, seed):
+    model = parsed(
+        "(float[2] x, int64 n) => (float[?] y, int64[?,1] z) <bool yes = {1}> { more = Identity(yes) y, z = Loop(n, more, x)"
+        " <body = g (int64 i, bool go, float[2] a) => (bool on, float[?] b, int64[1] s)"
+        " { on = Identity(go) s = Shape(a) b = Concat <axis = 0> (a, x) }> }"
+    )
+    got = bench.run(rewritten("fold-constants", model), {"x": floats(random, 2), "n": np.array(3)})
+    assert got[1].tolist() == [[2], [4], [6]]
+
+
+@holds_for("fold-constants", 1)
+def sizes_named_by_a_question_mark_are_not_equal(bench, random, seed):
+    model = parsed(
+        "(float[n] x, float[n] z) => (float[?] y) <float c = {2}> { s = Shape(z) e = Expand(x, s) d = Neg(c) y = Mul(e, d) }"
+    )
+    for each in model.graph.input:
+        each.type.tensor_type.shape.dim[0].dim_param = "?"
+    same(bench, model, rewritten("fold-constants", model), {"x": floats(random, 1), "z": floats(random, 5)})
+
+
+@pytest.mark.parametrize(("recorded", "left"), [("1,4", True), ("b,4", False)])
+def test_a_plugins_recorded_sizes_are_folded_only_if_they_know_of_the_batch(recorded, left):
+    model = parsed(
+        f"(float[b,4] x) => (int64 y) <int64 at = {{{int(not left)}}}, float[{recorded}] t>"
+        "{ t = own.Plugin(x) s = Shape(t) i = Abs(at) y = Gather(s, i) }",
+        functions=" ",
+    )
+    assert ("Shape" in operators(rewritten("fold-constants", model))) == left
+
+
+def test_a_weight_that_can_no_longer_be_fed_leaves_the_inputs_and_is_named():
+    model = ir.from_proto(
+        parsed(
+            "(float[2] x, float[2] w = {1, 2}, float[2] v = {3, 4}) => (float[2] y)"
+            "{ a = Neg(w) b = Add(x, a) c = Mul(b, w) y = Add(c, v) }"
+        )
+    )
+    (note,) = apply("fold-constants", model, Need()).notes
+    assert [each.name for each in model.graph.inputs] == ["x", "v"]
+    assert note.endswith("cannot be fed: w.")
 
 
 @holds_for("expand-operator", 12)
@@ -340,7 +393,9 @@ def the_same_values_as_floats(bench, random, seed):
     model = parsed(
         f"({kind}[9] x) => ({kind}[9] y) <float c = {{0.3}}> {{ a = Cast <to = 1> (x) b = Mul(a, c) y = Cast <to = {to}> (b) }}"
     )
-    inputs = {"x": random.integers(0, 256, 9, np.uint8)}
+    model.graph.node[2].input[0] = "d"  # Down to -0.3, which a cast rounds up.
+    model.graph.node.insert(2, helper.make_node("Sub", ["b", "c"], ["d"]))
+    inputs = {"x": np.append(random.integers(0, 256, 8, np.uint8), np.uint8(0))}
     made = rewritten("float-interface", model, obstacle=obstacle)
     assert made.graph.input[0].type.tensor_type.elem_type == onnx.TensorProto.FLOAT
     agree(bench.run(made, inputs), [bench.run(model, inputs)[0].astype(np.float32)])
@@ -373,6 +428,14 @@ def floats_for_doubles(bench, random, seed):
     made = rewritten("narrow-float64", model)
     assert onnx.TensorProto.DOUBLE not in {each.data_type for each in made.graph.initializer}
     same(bench, model, made, {"x": floats(random, 7, dtype=np.float64), "go": np.array(True)}, 1e-6)
+
+
+@holds_for("narrow-float64", 1)
+def a_tiny_guard_does_not_become_zero(bench, random, seed):
+    model = parsed(
+        "(double[3] x) => (double[3] y) <double tiny = {1e-300}> { a = Abs(x) b = Add(a, tiny) y = Div(x, b) }"
+    )
+    same(bench, model, rewritten("narrow-float64", model), {"x": np.array([0, -2, random.random()])}, 1e-6)
 
 
 @holds_for("scalar-scales", 3)

@@ -1,6 +1,7 @@
 """When a file is written, and what is said when none is."""
 
 import json
+import os
 
 import numpy as np
 import onnx
@@ -81,6 +82,60 @@ def test_a_rewrite_that_changes_the_outputs_is_not_written(bench, monkeypatch, s
     assert 'output "y" is off' in answer.reason
 
 
+def spoiling(monkeypatch, operator, spoil):
+    def faulty(model, need):
+        model.ir_version = 8
+        add = Editor(*nodes_of(model, operator))
+        add.replace(*spoil(add, *add.copy()))
+        return Change("spoilt it")
+
+    monkeypatch.setitem(REWRITES, "lower-ir-version", faulty)
+
+
+def test_indices_in_another_order_are_not_written(bench, monkeypatch):
+    spoiling(monkeypatch, "TopK", lambda add, y, i: (y, add("Gather", i, add.constant([1, 0]))))
+    model = parsed("(float[9] x) => (int64[2] i) <int64[1] k = {2}> { y, i = TopK(x, k) }", 17, 11)
+    assert 'output "i" is off' in bench.fix(model, "ort-1.22")[0].reason
+
+
+def test_a_batch_of_one_is_varied_though_another_size_is_too(bench, monkeypatch):
+    spoiling(monkeypatch, "Tanh", lambda add, y: [add("Max", y, add("ReduceMean", y, axes=[0]))])
+    model = parsed("(float[b,n] x) => (float[b,n] y) { y = Tanh(x) }", 17, 11)
+    assert "at x:2x8" in bench.fix(model, "ort-1.22", shapes="x:1x8")[0].reason
+
+
+def test_an_output_too_small_for_float32_is_not_written(bench):
+    model = parsed(
+        "(double[8] x) => (double[8] y) <double c = {1e-30}> { a = Cos(x) b = Mul(a, c) y = Mul(b, c) }"
+    )
+    assert 'output "y" is off' in bench.fix(model, "ort-1.18")[0].reason
+
+
+def test_what_was_not_compared_is_named(bench):
+    model = parsed(
+        "(float[4] x, bool go) => (float[4] y, float[4] noise, float[4] nan) { noise = RandomNormalLike(x)"
+        " zero = Sub(x, x) nan = Div(zero, zero)"
+        " y = If(go) <then_branch = t () => (float[4] a) { a = Neg(x) },"
+        " else_branch = e () => (float[4] b) { b = Abs(x) }> }",
+        17,
+        11,
+    )
+    answer, _ = bench.fix(model, "ort-1.22")
+    assert answer.equivalence.uncompared == ("noise", "nan")
+    assert "Not compared, being random" in told(answer)
+    assert "A branch of an If" in told(answer)
+
+
+def test_a_result_that_cannot_run_on_the_given_inputs_is_not_written(bench):
+    model = parsed(
+        "(int32[1] x) => (float[1] y) <int64 c = {5}, float[2] t = {1, 2}> { i = Add(x, c) y = Gather(t, i) }"
+    )
+    answer, _ = bench.fix(
+        model, "trt-rtx-1.7", inputs={"x": np.zeros(1, np.int32)}, outputs={"y": np.ones(1, np.float32)}
+    )
+    assert answer.outcome == "no-fix"
+
+
 @no_gpu
 def test_a_long_shot_that_changes_no_finding_is_dropped(bench):
     model = parsed(
@@ -145,11 +200,12 @@ def test_with_fp16_the_attempts_are_converted_and_the_file_is_not(bench):
 
 
 @pytest.mark.parametrize(
-    "name", ["net.onnx", "link.onnx", "weights.bin", "notes.txt", "notes.txt/a", "b.onnx", ""]
+    "name", ["net.onnx", "link.onnx", "weights.bin", "notes.txt", "notes.txt/a", "b.onnx", "pipe", ""]
 )
 def test_what_is_not_an_earlier_output_is_never_replaced(tmp_path, name):
     source = save_external("convnet", tmp_path / "net.onnx")
     (tmp_path / "link.onnx").symlink_to(source)
+    os.mkfifo(tmp_path / "pipe")
     for file in ("notes.txt", "b.onnx.data"):
         (tmp_path / file).write_text("mine")
     with pytest.raises(BadInput, match="-o"):
@@ -199,6 +255,13 @@ def test_explain_mentions_fix_only_where_there_is_a_rewrite(log, offered):
 def test_a_crash_mentions_fix_only_with_attention(operators, offered):
     crashed = cell(status="crash", message="the process died of SIGSEGV", operators=operators)
     assert ("trtmatrix fix" in cause_of(crashed, "").remedy) == offered
+
+
+@pytest.mark.parametrize("notes", [(), ("Its opset was raised to 22, which BF16 needs.",)])
+def test_an_opset_that_the_conversion_raised_does_not_mention_fix(notes):
+    message = "Opset 22 is under development. Current official support for domain ai.onnx is till opset 21."
+    cause = cause_of(cell("net", "ort-1.18", "fail", "parse", message=message, notes=notes), "")
+    assert (cause.id, "trtmatrix fix" in cause.remedy) == ("opset-too-new", not notes)
 
 
 @pytest.mark.parametrize(("model", "offered"), [("sort-8363", True), ("nonzero", False)])

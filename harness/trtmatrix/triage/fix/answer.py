@@ -52,6 +52,8 @@ class Equivalence(Frozen):
     output: str | None = None
     error: float | None = None
     tolerance: float | None = None
+    uncompared: tuple[str, ...] = ()
+    """The outputs that showed nothing: random, empty, NaN throughout, no tensor, or not among those given."""
     unproved: tuple[str, ...] = ()
     """The rewrites that only their own tests vouch for."""
     reason: str | None = None

@@ -1,5 +1,7 @@
 """Types and shapes, worked out from the inputs alone."""
 
+from collections.abc import Iterable
+
 import onnx
 import onnx_ir as ir
 from onnx_ir.passes import common as passes
@@ -13,10 +15,20 @@ def infer(model: ir.Model) -> None:
 
 
 def infer_afresh(model: ir.Model) -> None:
-    """A model whose batch was made dynamic by hand still records the old sizes, which must not be trusted."""
-    if any(value.shape is None or value.shape.is_dynamic() for value in model.graph.inputs):
-        for node in nodes_of(model):
-            if onnx.defs.has(node.op_type):
-                for value in node.outputs:
-                    value.shape = value.shape and ir.Shape([None] * len(value.shape))
+    """Recorded sizes may be those of one run: before a batch was made dynamic, or of a loop's first turn."""
+    dynamic = any(value.shape is None or value.shape.is_dynamic() for value in model.graph.inputs)
+    if dynamic or nodes_of(model, "Loop"):
+        for graph in model.graph.subgraphs():
+            _forget(each for each in graph.inputs if not each.is_initializer())
+        for node in model.graph.all_nodes():
+            if not node.domain and onnx.defs.has(node.op_type):
+                _forget(node.outputs)
+            elif dynamic:
+                # Nothing else tells a plugin's sizes, so a record that knows of dynamic ones is kept.
+                _forget(each for each in node.outputs if each.shape is not None and each.shape.is_static())
     infer(model)
+
+
+def _forget(values: Iterable[ir.Value]) -> None:
+    for value in values:
+        value.shape = value.shape and ir.Shape([None] * len(value.shape))

@@ -1,6 +1,6 @@
 """Holds the rewritten model to the original's outputs, on the reference."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,11 +14,11 @@ from trtmatrix.execution.step import Outcome
 from trtmatrix.matrix.load import Declared
 from trtmatrix.matrix.shapes import Dims, format_shapes
 from trtmatrix.models.data import read_inputs, write_arrays
-from trtmatrix.models.model import Arithmetic, Model
+from trtmatrix.models.model import Arithmetic, Model, Output
 from trtmatrix.models.prepare import Ready
 from trtmatrix.models.profile import Range, Shaped
 from trtmatrix.models.read import read_model
-from trtmatrix.results.accuracy import Deviation, Limits, Outputs, deviations
+from trtmatrix.results.accuracy import Deviation, Limits, Outputs, deviations, numeric_error
 from trtmatrix.triage.fix.answer import Equivalence
 from trtmatrix.triage.fix.rewrites.topk import settle_order
 from trtmatrix.triage.fix.search import Round
@@ -42,7 +42,9 @@ def prove(session: Session, reference: Declared, ready: Ready, rounds: Sequence[
         return _against_model(session, reference, ready, ready.model, rounds)
 
     unloaded = {"reason": first.message}
-    if ready.outputs and (ran := _run(session, reference, [ready], last)[0]).outputs:
+    if ready.outputs and (ran := _run(session, reference, [ready], last)[0]).stage != "parse":
+        if not ran.outputs:
+            raise Disproved(f"The rewritten model loads on {reference.name}, but fails to run: {ran.message}")
         given = {name: [ready.outputs.load(name)] for name in ready.outputs.arrays}
         pairs = [(ready, session.context.cache.outputs(ran.outputs), given)]
         found = _compared(pairs, ready.model, reference, "the given outputs", exact=False)
@@ -60,7 +62,10 @@ def prove(session: Session, reference: Declared, ready: Ready, rounds: Sequence[
 def _against_model(
     session: Session, reference: Declared, ready: Ready, model: Model, rounds: Sequence[Round]
 ) -> Equivalence:
-    cache, trials = session.context.cache, list(_trials(ready))
+    cache, trials = (
+        session.context.cache,
+        list(_trials(ready, bounded=any(each.change.bounded for each in rounds))),
+    )
     if any(each.rewrite == "split-topk" for each in rounds):
         model = _in_settled_order(session, model)
     if [each.dtype for each in model.inputs] != [each.dtype for each in rounds[-1].model.inputs]:
@@ -97,26 +102,31 @@ def _compared(
     given = pairs[0][0].scenario.tolerance
     tolerance = given or TOLERANCES[model.arithmetic]
     found: list[Deviation] = []
-    identical = True
+    identical, outputs = True, {each.name: each for each in model.outputs}
     for trial, got, expected in pairs:
-        errors = deviations(model.outputs, got, expected, model.arithmetic, tolerance, expected)
-        for name, each in errors.items():
+        ours, theirs = _magnified(got, expected)
+        for name, each in deviations(
+            model.outputs, ours, theirs, model.arithmetic, tolerance, theirs
+        ).items():
             same = _same(got.get(name, ()), expected[name])
+            if not same and not each.wrong:
+                each = each._replace(error=max(each.error, _disorder(outputs[name], ours, theirs)))
             # A share of wrong integers is no rounding error, however small.
-            whole = expected[name][0].dtype.kind in "iub" and _kinds(model)[name] == "plain"
-            if not same and ((exact or whole) and not given):
+            whole = expected[name][0].dtype.kind in "iub" and outputs[name].kind == "plain"
+            if not same and not given and (exact or whole):
                 each = each._replace(limits=Limits(-1, -1))
             if each.wrong:
                 limit = f"the limit is {tolerance:g}" if each.limits.fail > 0 else "it should be identical"
+                amount = f" by {each.error:.2g}" if each.error else ""
                 raise Disproved(
-                    f'The rewritten model\'s output "{name}" is off from {what} by {each.error:.2g}'
+                    f'The rewritten model\'s output "{name}" is off from {what}{amount}'
                     f" at {_shapes(trial) or 'no inputs'}, where {limit}."
                 )
             identical &= same
-        found += errors.values()
+            found += [each] if any(sample.size for sample in expected[name]) else []
     if not found:
         raise Disproved(
-            "No output can be compared: each is random, or NaN throughout. Give --inputs that suit."
+            "No output can be compared: each is random, empty or NaN throughout. Give --inputs that suit."
         )
     worst = max(found, key=lambda each: each.error)
     return Equivalence(
@@ -128,11 +138,34 @@ def _compared(
         output=worst.output,
         error=worst.error,
         tolerance=tolerance,
+        uncompared=tuple(name for name in outputs if all(each.output != name for each in found)),
     )
 
 
-def _kinds(model: Model) -> Mapping[str, str]:
-    return {each.name: each.kind for each in model.outputs}
+def _magnified(got: Outputs, expected: Outputs) -> tuple[Outputs, Outputs]:
+    """A cell's error passes over differences below a millionth, which may be all that an output holds."""
+    ours, theirs = dict(got), dict(expected)
+    for name, samples in expected.items():
+        if name in got and samples[0].dtype.kind == "f":
+            largest = max(float(np.abs(each[np.isfinite(each)]).max(initial=0)) for each in samples)
+            if 0 < largest < 1:
+                for side in (ours, theirs):
+                    side[name] = [each.astype(np.float64) / largest for each in side[name]]
+    return ours, theirs
+
+
+def _disorder(output: Output, got: Outputs, expected: Outputs) -> float:
+    """How far apart the scores are that indices pick, place by place. A cell's error allows any order."""
+    if not output.scores or output.scores not in expected:
+        return 0.0
+    errors = [
+        numeric_error(*(np.take_along_axis(scores, each.astype(int), output.axis) for each in pair), scores)
+        for *pair, scores in zip(
+            got[output.name], expected[output.name], expected[output.scores], strict=True
+        )
+        if pair[0].ndim == scores.ndim and pair[0].size
+    ]
+    return max(errors, default=0.0)
 
 
 def _same(got: Sequence[np.ndarray], expected: Sequence[np.ndarray]) -> bool:
@@ -147,16 +180,17 @@ def _shapes(trial: Ready) -> str:
     return format_shapes({each.input.name: each.shapes.opt for each in trial.profile})
 
 
-def _trials(ready: Ready) -> Iterator[Ready]:
-    """The given inputs, and made-up ones at the profile's three shapes or, if those are one, at another."""
+def _trials(ready: Ready, *, bounded: bool) -> Iterator[Ready]:
+    """The given inputs, and made-up ones at the profile's three shapes or, if those are one, at others.
+
+    Sizes are halved and ones doubled in separate trials, since the original may refuse either.
+    """
     if ready.inputs:
         yield ready
     profiles = dict.fromkeys(tuple(_at(each, end) for each in ready.profile) for end in (1, 0, 2))
     if len(profiles) == 1:
-        for grow in (False, True):
+        for grow in (False,) if bounded else (False, True):
             profiles[tuple(_varied(each, grow=grow) for each in ready.profile)] = None
-            if len(profiles) > 1:
-                break
     yield from (replace(ready, profile=profile, inputs=None) for profile in profiles)
 
 
@@ -187,12 +221,11 @@ def _at(shaped: Shaped, end: int) -> Shaped:
 
 
 def _varied(shaped: Shaped, *, grow: bool) -> Shaped:
-    """Smaller where it can be, since a rewrite may rely on the maximum that was given."""
     if not shaped.input.dynamic:
         return shaped
 
     def other(size: int) -> int:
-        return size // 2 if size > 1 else size + (grow or shaped.guessed)
+        return max(size, 2) if grow else max(size // 2, 1)
 
     declared = zip(shaped.input.dims or (), shaped.shapes.opt, strict=True)
     dims: Dims = tuple(other(size) if isinstance(dim, str) else size for dim, size in declared)

@@ -9,6 +9,7 @@ from trtmatrix.execution.session import Session
 from trtmatrix.knowledge.rewrites import offered
 from trtmatrix.models.prepare import Ready
 from trtmatrix.triage.fix.answer import Answer, Applied
+from trtmatrix.triage.fix.editing import nodes_of
 from trtmatrix.triage.fix.nearest import nearest
 from trtmatrix.triage.fix.proof import Disproved, prove
 from trtmatrix.triage.fix.search import Search, search
@@ -59,8 +60,11 @@ def repair(session: Session, target: Target, ready: Ready, output: Path) -> Answ
         equivalence = prove(session, reference, ready, found.rounds)
     except Disproved as reason:
         return unfixed(str(reason))
-    write_model(ir.load(found.rounds[-1].model.path), output)
+    fixed = ir.load(found.rounds[-1].model.path)
+    write_model(fixed, output)
     notes = (*ready.notes, *(note for each in found.rounds for note in each.change.notes), *found.refusals)
+    if equivalence.against and nodes_of(fixed, "If"):
+        notes += ("A branch of an If was compared only if those inputs took it. --inputs can take another.",)
     return answer.model_copy(
         update={"outcome": "fixed", "output": str(output), "equivalence": equivalence, "notes": notes}
     )

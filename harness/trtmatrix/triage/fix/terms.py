@@ -31,6 +31,8 @@ class Change:
     """Whether the outputs must then be the same to the bit."""
     notes: Sequence[str] = ()
     """What a user of the new model has to know."""
+    bounded: bool = False
+    """Whether it takes nothing beyond the maximum shapes any more."""
 
 
 class Refused(Exception):

@@ -11,7 +11,7 @@ from trtmatrix.triage.fix.editing import Type, label
 from trtmatrix.triage.fix.retyping import nodes_with, retype
 from trtmatrix.triage.fix.terms import Change, Need
 
-_NOTE = "What was FLOAT64 now has FLOAT32's precision and range."
+_NOTE = "What was FLOAT64 now has FLOAT32's precision and range: whole numbers are exact up to 16,777,216."
 
 
 def narrow_float64(model: ir.Model, need: Need) -> Change | None:
@@ -25,6 +25,10 @@ def narrow_float64(model: ir.Model, need: Need) -> Change | None:
 
 
 def _narrowed(values: NDArray[Any]) -> NDArray[Any]:
-    """A finite value stays finite: a mask of -1e300 times 0 must not become NaN."""
-    largest = np.finfo(np.float32).max
-    return np.where(np.isfinite(values), values.clip(-largest, largest), values).astype(np.float32)
+    """A finite value stays finite: a mask of -1e300 times 0 must not become NaN.
+
+    Nor may a tiny one become 0, since it may be there to keep a divisor or a logarithm's argument from it.
+    """
+    limits = np.finfo(np.float32)
+    clipped = np.sign(values) * np.abs(values).clip(limits.smallest_normal, limits.max)
+    return np.where(np.isfinite(values) & (values != 0), clipped, values).astype(np.float32)

@@ -20,6 +20,8 @@ def float_interface(model: ir.Model, need: Need) -> Change | None:
             value.dtype = Type.FLOAT
             if cast := value.producer():
                 add = Editor(cast)
-                add.replace(add("Floor" if dtype == Type.UINT8 else "Identity", required(cast, 0)))
+                whole = dtype == Type.UINT8  # A cast rounds towards zero, from below too.
+                x = required(cast, 0)
+                add.replace(add("Floor", add("Relu", x)) if whole else add("Identity", x))
     summary = f"made {counted(len(notes), 'tensor')} of the model's interface FLOAT"
     return Change(summary, notes=notes) if notes else None

@@ -67,7 +67,7 @@ def split_topk(model: ir.Model, need: Need) -> Change | None:
         fixed = constant_of(operand(node, 1))
         _sort(Editor(node), required(twin, 0), length, length if fixed is None else fixed.item())
     summary = f"turned {counted(len(names), 'TopK node')} into sorts of at most {LARGEST_K:,} and merges"
-    return Change(summary, names, not raised, notes) if names else None
+    return Change(summary, names, not raised, notes, bounded=bool(notes)) if names else None
 
 
 def settle_order(model: ir.Model) -> bool:
@@ -109,9 +109,12 @@ def _sort(add: Editor, like: ir.Value, length: int, wanted: int) -> None:
     count = 1 << math.ceil(math.log2(length / LARGEST_K))
     run = math.ceil(length / count)
     rows = add("Flatten", moved, axis=rank - 1) if rank > 1 else _rows(add, moved, 1, -1)
+    keys = rows
+    if dtype.is_floating_point():  # A merge that compared NaN would repeat indices, and give the padding's.
+        keys = add("Where", add("Equal", rows, rows), rows, add.constant(math.inf, dtype))
     if _length(node) != count * run:
-        rows = _padded(add, rows, count * run, add.constant(_last(dtype, bool(largest)), dtype))
-    values, places = add.several("TopK", 2, _rows(add, rows, -1, run), add.constant([run]), largest=largest)
+        keys = _padded(add, keys, count * run, add.constant(_last(dtype, bool(largest)), dtype))
+    values, places = add.several("TopK", 2, _rows(add, keys, -1, run), add.constant([run]), largest=largest)
     starts = add.constant(np.arange(count).reshape(count, 1) * run, Type.INT32)
     places = add("Add", _rows(add, add.cast(places, Type.INT32), -1, count, run), starts)
 
@@ -126,8 +129,8 @@ def _sort(add: Editor, like: ir.Value, length: int, wanted: int) -> None:
     if rank > 1:
         k_shape = add("Concat", add("Gather", shape, add.constant(range(rank - 1))), k, axis=0)
     results = []
-    for each in (values, add.cast(places, Type.INT64)):
-        each = add("Slice", each, add.constant([0]), k, add.constant([1]))
+    places = add("Slice", places, add.constant([0]), k, add.constant([1]))
+    for each in (add("GatherElements", rows, places, axis=1), add.cast(places, Type.INT64)):
         each = add("Reshape", each, k_shape if rank > 1 else k)
         results.append(each if axis == rank - 1 else add("Transpose", each, perm=np.argsort(order).tolist()))
     add.replace(*results)
