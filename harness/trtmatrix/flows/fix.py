@@ -1,6 +1,6 @@
 """What `trtmatrix fix` does with its arguments: choose the target, repair, report."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from trtmatrix.errors import BadInput
@@ -33,7 +33,7 @@ def carry_out(order: Order, settings: Settings) -> int:
     """Returns the exit code."""
     matrix, selection = find_matrix(order.matrix), order.selection
     subject = read_subject(order.model, order.overrides, settings.cache, quantize=bool(selection.quantizers))
-    target = _target(matrix, subject, selection)
+    target = _undeclared(matrix, subject, selection) or Target(only_cell(matrix, subject, selection))
     check_destination(order.output, subject.ready.files)
     with open_session(matrix, [target.planned.target] * target.declared, settings, say) as session:
         answer = repair(session, target, subject.ready, order.output)
@@ -42,21 +42,18 @@ def carry_out(order: Order, settings: Settings) -> int:
     return int(answer.outcome == "no-fix")
 
 
-def _target(matrix: Matrix, subject: Subject, selection: Selection) -> Target:
-
+def _undeclared(matrix: Matrix, subject: Subject, selection: Selection) -> Target | None:
+    """A release that `check` knows and the matrix does not."""
     names = [name.lower() for name in names_in(selection.targets)]
-    declared = {name.lower(): each for name, each in matrix.targets.items()}
-    for each in documented():
-        if names == [each.name] and each.name not in declared:
-            if each.tool == "onnxruntime":
-                raise BadInput(f"the matrix has no {each.name}. Pin it: --on onnxruntime=={each.version}.0")
-            if subject.ready.scenario.quantize:
-                raise BadInput(f"the matrix has no {each.name} to quantize for. Fix the quantized model.")
-            spec = Environment.model_construct(tools={each.tool: each.version}, jetpack=each.jetpack)
-            planned = Planned(subject.name, Declared(each.name, spec, None), each.tool, None, None, None)
-            return Target(planned, declared=False)
-    # An image has ONNX Runtime too, but is named for its TensorRT.
-    named = declared.get(names[0]) if len(names) == 1 else None
-    if named and "tensorrt" in named.spec.tools and not selection.tools:
-        selection = replace(selection, tools=["onnxruntime" if selection.providers else "tensorrt"])
-    return Target(only_cell(matrix, subject, selection))
+    known = next((each for each in documented() if names == [each.name]), None)
+    if known is None or known.name in map(str.lower, matrix.targets):
+        return None
+    if known.tool == "onnxruntime":
+        raise BadInput(f"the matrix has no {known.name}. Pin it: --on onnxruntime=={known.version}.0")
+    if subject.ready.scenario.quantize:
+        raise BadInput(f"the matrix has no {known.name} to quantize for. Fix the quantized model.")
+    if selection.providers or set(names_in(selection.tools)) - {known.tool}:
+        raise BadInput(f"only TensorRT can be predicted for {known.name}. Leave out --tool and --provider.")
+    spec = Environment.model_construct(tools={known.tool: known.version}, jetpack=known.jetpack)
+    planned = Planned(subject.name, Declared(known.name, spec, None), known.tool, None, None, None)
+    return Target(planned, declared=False)
