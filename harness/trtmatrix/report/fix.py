@@ -91,7 +91,9 @@ def _outputs(found: Equivalence) -> Iterator[str]:
         yield f"{near} {_AGAINST[found.against]} on {found.reference}, for {inputs}{shapes}"
     if found.uncompared:
         why = (
-            "not given" if found.against == "given-outputs" else "random, empty, NaN throughout or no tensor"
+            "absent from --outputs"
+            if found.against == "given-outputs"
+            else "random, empty, NaN throughout or no tensor"
         )
         yield f"Not compared, being {why}: {listed(found.uncompared, 6)}"
     if found.unproved:

@@ -158,14 +158,12 @@ def _disorder(output: Output, got: Outputs, expected: Outputs) -> float:
     """How far apart the scores are that indices pick, place by place. A cell's error allows any order."""
     if not output.scores or output.scores not in expected:
         return 0.0
-    errors = [
-        numeric_error(*(np.take_along_axis(scores, each.astype(int), output.axis) for each in pair), scores)
-        for *pair, scores in zip(
-            got[output.name], expected[output.name], expected[output.scores], strict=True
-        )
-        if pair[0].ndim == scores.ndim and pair[0].size
-    ]
-    return max(errors, default=0.0)
+    worst = 0.0
+    for *pair, scores in zip(got[output.name], expected[output.name], expected[output.scores], strict=True):
+        if pair[0].ndim == scores.ndim and pair[0].size:
+            ours, theirs = (np.take_along_axis(scores, each.astype(int), output.axis) for each in pair)
+            worst = max(worst, numeric_error(ours, theirs, scores))
+    return worst
 
 
 def _same(got: Sequence[np.ndarray], expected: Sequence[np.ndarray]) -> bool:
