@@ -16,17 +16,51 @@ def page(name):
     return (ROOT / "docs" / name).read_text()
 
 
-def test_every_command_and_option_is_documented():
+@pytest.fixture(scope="module")
+def commands():
+    return typer.main.get_command(app_for(COMMANDS)).commands
+
+
+def test_every_command_and_option_is_documented(commands):
     manual = "".join(file.read_text() for file in PAGES[1:])
-    commands = typer.main.get_command(app_for(COMMANDS)).commands
     words = {f"trtmatrix {name}" for name in commands}
     words |= {
-        each.opts[0]
+        name
         for command in commands.values()
         for each in command.params
-        if each.opts[0].startswith("-")
+        for name in (*each.opts, *each.secondary_opts)
+        if name.startswith("-")
     }
     assert [word for word in words if not re.search(rf"{word}(?![\w-])", manual)] == []
+
+
+@pytest.mark.parametrize("file", PAGES, ids=lambda file: file.name)
+def test_the_commands_that_a_page_shows_have_those_options(commands, file):
+    for name, rest in re.findall(r"(?m)(?:^|\$ |`)trtmatrix ([a-z]+)( [^`|#\n]*)", file.read_text()):
+        if name in commands:  # Otherwise it is a sentence.
+            known = {word for each in commands[name].params for word in (*each.opts, *each.secondary_opts)}
+            typed = {word.partition("=")[0] for word in rest.split() if re.match(r"--?[a-z]", word)}
+            assert typed <= known, f"trtmatrix {name}{rest}"
+
+
+def test_every_variable_is_in_the_reference():
+    source = "".join(file.read_text() for file in (ROOT / "harness").rglob("*.py"))
+    names = set(re.findall(r"TRTMATRIX_[A-Z_]+", source))
+    assert names == set(re.findall(r"TRTMATRIX_[A-Z_]+", page("commands.md")))
+
+
+def test_the_architecture_has_the_layers_that_lint_checks():
+    contract = re.search(r"(?s)\nlayers = \[(.*?)\]", (ROOT / "pyproject.toml").read_text())[1]
+    layers = []
+    for number, parts in re.findall(r"(?m)^\| (\d*) ?\| (`.*?) \|", page("architecture.md")):
+        layers += [set()] if number else []
+        layers[-1] |= set(re.findall(r"\w+", parts))
+    assert [{"__main__"}, *layers] == [set(each.split(" | ")) for each in re.findall(r'"(.*)"', contract)]
+
+
+def test_the_readme_leads_to_every_page():
+    pages = [file.name for file in (ROOT / "docs").glob("*.md")]
+    assert [name for name in pages if f"(docs/{name})" not in PAGES[0].read_text()] == []
 
 
 def test_every_key_and_field_is_documented():
@@ -47,5 +81,9 @@ def test_the_example_with_a_board_loads(tmp_path):
 
 @pytest.mark.parametrize("file", PAGES, ids=lambda file: file.name)
 def test_links_lead_somewhere(file):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", file.read_text())
-    assert [target for target in targets if not (file.parent / target).exists()] == []
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", file.read_text()):
+        target = file.parent / name if name else file
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text().lower())
+            assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings], target

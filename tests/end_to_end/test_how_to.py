@@ -1,4 +1,4 @@
-"""Runs the `sh` blocks of docs/how-to in order, and holds each to what its page shows or states."""
+"""Runs the `sh` blocks of the tutorial and the how-tos, and holds each to what its page shows or states."""
 
 import json
 import os
@@ -15,7 +15,7 @@ from trtmatrix.execution.host import this_machine
 
 pytestmark = pytest.mark.skipif(this_machine().gpu is not None, reason="the pages show a host with no GPU")
 
-PAGES = sorted((ROOT / "docs" / "how-to").glob("*.md"))
+PAGES = [ROOT / "docs" / "tutorial.md", *sorted((ROOT / "docs" / "how-to").glob("*.md"))]
 HEAVY = {"convert-a-quantized-model-with-onnx2tf": ("onnx2tf-1.26.6", "onnx2tf-1.26.7")}
 
 
@@ -55,6 +55,7 @@ STATED = {
         predicts(fails=["x86-trt-8.5", "jetpack-5.1.2"], clear=["x86-trt-8.6", "jetpack-6.0"]),
     ],
     "quantize-a-model-with-plugins": [root_cause("shape")],
+    "tutorial": [],
 }
 
 
@@ -77,9 +78,9 @@ def shows(output, shown):
     [pytest.param(page, id=page.stem, marks=[pytest.mark.heavy] * (page.stem in HEAVY)) for page in PAGES],
 )
 def test_a_page_does_what_it_says(new_trtmatrix, tmp_path, page):
-    command = tmp_path / "trtmatrix"
-    command.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -m trtmatrix "$@"\n')
-    command.chmod(0o755)
+    for name, arguments in ("trtmatrix", "-m trtmatrix"), ("python", ""):
+        (tmp_path / name).write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} {arguments} "$@"\n')
+        (tmp_path / name).chmod(0o755)
     shell = replace(
         new_trtmatrix(*HEAVY.get(page.stem, ())),
         program=("sh", "-ec"),
@@ -90,6 +91,6 @@ def test_a_page_does_what_it_says(new_trtmatrix, tmp_path, page):
         output = shell(script).stdout
         if shown:
             assert shows(output, shown), script + output
-        else:
+        elif not script.startswith("python"):  # That makes a model for the blocks after it.
             assert stated.pop(0)(json.loads(shell(f"{script.rstrip()} --json").stdout)), script + output
     assert not stated
