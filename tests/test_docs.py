@@ -2,6 +2,7 @@ import re
 
 import pytest
 import typer
+from typer.testing import CliRunner
 
 from driving import ROOT
 from trtmatrix.cli.app import COMMANDS, app_for
@@ -41,6 +42,11 @@ def test_the_commands_that_a_page_shows_have_those_options(commands, file):
             known = {word for each in commands[name].params for word in (*each.opts, *each.secondary_opts)}
             typed = {word.partition("=")[0] for word in rest.split() if re.match(r"--?[a-z]", word)}
             assert typed <= known, f"trtmatrix {name}{rest}"
+
+
+def test_help_says_all_of_each_commands_summary(commands):
+    shown = " ".join(CliRunner().invoke(app_for(()), ["--help"]).output.split())
+    assert [name for name, each in commands.items() if each.help.partition("\n")[0] not in shown] == []
 
 
 def test_every_variable_is_in_the_reference():

@@ -46,7 +46,10 @@ def app_for(words: Collection[str]) -> typer.Typer:
     )
     for name in COMMANDS:
         command = import_module(f"trtmatrix.cli.{'list_' if name == 'list' else name}").command
-        app.command(name, help=command.__doc__)(command if name in words else lambda: None)
+        summary = command.__doc__.partition("\n")[0]  # Left to itself, Typer cuts it off at the margin.
+        app.command(name, help=command.__doc__, short_help=summary)(
+            command if name in words else lambda: None
+        )
     return app
 
 

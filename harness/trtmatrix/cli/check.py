@@ -11,7 +11,9 @@ from trtmatrix.cli.options import Json, option
 def command(
     models: Annotated[
         list[str],
-        typer.Argument(metavar="MODEL...", help="Files, folders or hf:OWNER/REPO/FILE.", show_default=False),
+        typer.Argument(
+            metavar="MODEL...", help="Files, folders, hf:OWNER/REPO/FILE or builtin:NAME.", show_default=False
+        ),
     ],
     on: Annotated[
         list[str] | None,

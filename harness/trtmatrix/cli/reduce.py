@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 def command(
     *,
     model: Annotated[
-        str, typer.Argument(metavar="MODEL", help="A file or hf:OWNER/REPO/FILE.", show_default=False)
+        str,
+        typer.Argument(
+            metavar="MODEL", help="A file, hf:OWNER/REPO/FILE or builtin:NAME.", show_default=False
+        ),
     ],
     output: Annotated[Path, option("--output", "-o", value="FILE", help="Where the reduced model goes.")],
     random_weights: Annotated[

@@ -22,7 +22,9 @@ def command(
     models: Annotated[
         Many,
         typer.Argument(
-            metavar="[MODEL]...", help="Files, folders or hf:OWNER/REPO/FILE.", show_default=False
+            metavar="[MODEL]...",
+            help="Files, folders, hf:OWNER/REPO/FILE or builtin:NAME.",
+            show_default=False,
         ),
     ] = None,
     selection: "Selection",

@@ -64,10 +64,8 @@ def _expand(argument: str) -> list[str]:
         return found
     if not path.exists():
         beside = [file.name for file in path.parent.glob("*.onnx")]
-        raise BadInput(
-            f"{argument}: no such file. "
-            + (unknown("model", path.name, beside).partition('". ')[2] if beside else "")
-        )
+        hint = unknown("model", path.name, beside).partition('".')[2] if beside else ""
+        raise BadInput(f"{argument}: no such file.{hint}")
     return [argument]
 
 
