@@ -42,6 +42,8 @@ def kinds(old, new):
         (failing(stage="run"), BUILT, "not-measured"),
         (off_by(0.5, status="fail"), RAN, "not-measured"),
         (RAN, BUILT, "not-measured"),
+        (cell(stage=None), failing(), "regressed"),
+        (RAN, cell(stage=None), None),
         (BUILT, SKIPPED, "not-measured"),
         (failing(), cell(status="error"), "not-measured"),
         (BUILT, None, "not-measured"),
@@ -154,3 +156,8 @@ def test_only_the_host_that_saw_a_failure_can_take_it_back(repeats, same_limits,
     assert (change.kind, change.confirmed) == found
     (stored,) = marked(new, [change])
     assert (compare(old[0], stored), stored.confirmed) == (change.kind, bool(change.confirmed))
+
+
+def test_a_cell_that_is_there_twice_hides_no_failure():
+    for twice in ([failing(), BUILT], [BUILT, failing()], [failing(), SKIPPED]):
+        assert kinds([BUILT], twice) == [(None, "regressed")]

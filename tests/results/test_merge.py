@@ -72,3 +72,8 @@ def test_a_cell_that_its_host_missed_gives_way_to_another_hosts():
     stale = cell(status="fail", host=host(), date="2026-01-01", missed="skipped: down")
     (merged,) = merge([[stale], [cell(host=host(cpu="EPYC"), date="2026-01-02")]])
     assert (merged.status, merged.missed) == ("pass", None)
+
+
+def test_with_no_host_or_date_to_go_by_a_failure_is_shown():
+    (merged,) = merge([[cell()], [cell(status="fail")]])
+    assert (merged.status, merged.disagreeing) == ("fail", (cell(),))

@@ -48,6 +48,7 @@ def command(
     A suspected regression is measured again. Exit 1 for a regression.
     """
     from trtmatrix.report.changes import render
+    from trtmatrix.report.progress import say
     from trtmatrix.report.wrapping import terminal_width
     from trtmatrix.results import changes, confirm
     from trtmatrix.results.diff import diff, diff_environments, fails
@@ -59,6 +60,8 @@ def command(
         raise BadInput(f"{old} and {new} are not of one kind. Name two folders, or two environments.")
     else:
         found = diff(before.cells, after.cells)
+    if not any(cell.measured for cell in before.cells):
+        say(f"{old} holds no measurement, so nothing can have regressed or be missed.")
     if record and after.environment:
         raise BadInput("--record is for two folders. Leave it out to compare environments.")
 

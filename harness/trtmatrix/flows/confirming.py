@@ -92,6 +92,8 @@ def _ran_under(cell: Cell, limits: Limits) -> bool:
 
 
 def _planned_again(cell: Cell, matrix: Matrix, settings: Settings, host: Callable[[], Declared]) -> Wanted:
+    if not cell.inputs:
+        raise BadInput("the cell does not say which model, options and locks it was measured with")
     scenario, given = _scenario_of(cell, matrix)
     selection = Selection(
         targets=[cell.environment],

@@ -4,7 +4,7 @@ from functools import lru_cache
 from operator import not_
 from typing import Annotated, NamedTuple
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from trtmatrix.results.prediction import Prediction
 from trtmatrix.text import well_formed
@@ -34,11 +34,11 @@ class Record(BaseModel):
 
 
 class Host(Record):
-    os: str
-    machine: str
-    cpu: str
-    gpu: str | None
-    driver: str | None
+    os: str = ""
+    machine: str = ""
+    cpu: str = ""
+    gpu: str | None = None
+    driver: str | None = None
     capability: str | None = None
     l4t: str | None = None
 
@@ -80,12 +80,12 @@ class Cell(Record):
     scenario: str
     environment: str
     tool: str
-    provider: str | None
-    device: str | None
-    quantizer: str | None
+    provider: str | None = None
+    device: str | None = None
+    quantizer: str | None = None
     status: Status
-    stage: Stage | None
-    message: WithPaths
+    stage: Stage | None = None
+    message: Annotated[WithPaths, BeforeValidator(lambda text: "" if text is None else text)] = ""
     cause: Annotated[Cause | None, SHARED] = None
     documented: Annotated[Prediction | None, SHARED] = None
     """For a skipped cell: what the documentation predicts. It is never a measurement."""

@@ -27,14 +27,15 @@ def compare(before: Cell | None, after: Cell | None) -> Kind | None:
         return None if before.flaky else "flaky"
     if before.failed and after.failed and not before.flaky:
         return _accuracy(before, after) if same_failure(before, after) else "changed"
-    # A pass says nothing of the stages that it did not reach.
+    # A pass says nothing of the stages that it did not reach. A script's cell may name no stage.
+    further = _depth(after) - _depth(before) if before.stage and after.stage else 0
     if after.failed:
-        return "regressed" if _depth(after) <= _depth(before) else "new"
-    if _depth(after) < _depth(before):
+        return "new" if further > 0 else "regressed"
+    if further < 0:
         return "not-measured"
     if before.failed:
         return "flaky" if before.flaky else "fixed"
-    return "new" if _depth(after) > _depth(before) else _accuracy(before, after)
+    return "new" if further else _accuracy(before, after)
 
 
 def repeats(before: Cell, after: Cell) -> bool:

@@ -7,6 +7,7 @@ from trtmatrix.results.cell import Cell
 from trtmatrix.results.changes import KINDS, Change
 from trtmatrix.results.compare import compare
 from trtmatrix.results.confirm import WAVERS
+from trtmatrix.results.merge import merge
 from trtmatrix.results.store import by_key
 from trtmatrix.words import Key
 
@@ -57,9 +58,9 @@ def _across(old: Sequence[Cell], new: Sequence[Cell]) -> Iterable[Pair]:
 
 def _by_gpu(old: Sequence[Cell], new: Sequence[Cell]) -> Iterator[Pair]:
     """Each GPU against itself. A cell that reached no GPU stands in where one side lacks its own."""
-    before, after = ({cell.gpu: cell for cell in cells} for cells in (old, new))
+    before, after = _each_gpus(old), _each_gpus(new)
     # What was built with no GPU is expected of any. The reverse would hide a GPU that has gone.
-    general, unreached = before.get(None), next((cell for cell in new if cell.for_any_gpu), None)
+    general, unreached = before.get(None), next((cell for cell in after.values() if cell.for_any_gpu), None)
     pairs = [
         (before.get(gpu, general), after.get(gpu, unreached)) for gpu in after | before if gpu is not None
     ]
@@ -70,6 +71,12 @@ def _by_gpu(old: Sequence[Cell], new: Sequence[Cell]) -> Iterator[Pair]:
             yield general, after[None]
     elif general and not general.for_any_gpu and not any(cell is general for cell, _ in pairs):
         yield general, None
+
+
+def _each_gpus(cells: Sequence[Cell]) -> dict[str | None, Cell]:
+    """A script that joins two files leaves a cell twice, and its last word must not hide a failure."""
+    twice = len({cell.gpu for cell in cells}) < len(cells)
+    return {cell.gpu: cell for cell in (merge([cells]) if twice else cells)}
 
 
 def _changes(pairs: Iterable[Pair]) -> list[Change]:

@@ -66,6 +66,6 @@ def verdict_with_origin(cell: Cell) -> str:
     return f"{cell.status} at {cell.stage}{error} in {cell.environment} on {host}{day}"
 
 
-def _recency(cell: Cell) -> tuple[str, bool, str]:
-    """The cell's text breaks ties, which the order of the folders must not."""
-    return cell.date or "", cell.confirmed, cell.model_dump_json()
+def _recency(cell: Cell) -> tuple[str, bool, bool, str]:
+    """A failure wins a tie, and then the cell's text does, which the order of the folders must not."""
+    return cell.date or "", cell.failed, cell.confirmed, cell.model_dump_json()

@@ -12,6 +12,7 @@ from trtmatrix.errors import BadInput
 from trtmatrix.files import remove_abandoned_drafts, replacing, write_atomically
 from trtmatrix.results.cell import Cell
 from trtmatrix.results.compare import repeats
+from trtmatrix.text import shortened
 from trtmatrix.words import Key
 
 FORMAT = 1
@@ -64,8 +65,17 @@ def read_cells(folder: Path) -> list[Cell]:
                 f"{path} has format {first['input']}; this trtmatrix reads {FORMAT}. Upgrade it."
             ) from error
         raise BadInput(
-            f"{path} is damaged, or not trtmatrix's. Move it away, or choose another --out."
+            f"{path} is damaged, or not trtmatrix's: {_fault(error)}. Mend it, or move it away."
         ) from error
+
+
+def _fault(error: ValueError) -> str:
+    """Such as "cells[3].status: Input should be 'pass', ..."."""
+    if not isinstance(error, ValidationError):
+        return "it is not text"
+    first = error.errors()[0]
+    place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in first["loc"])
+    return shortened(": ".join(filter(None, (place.removeprefix("."), first["msg"]))), 300)
 
 
 def read_results(path: Path) -> tuple[Path, list[Cell]]:
