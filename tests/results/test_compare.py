@@ -9,6 +9,7 @@ from trtmatrix.results.diff import diff, diff_environments
 
 BUILT, RAN = cell(), cell(stage="run")
 SKIPPED = cell(status="skipped", stage=None)
+XEON, EPYC = ({"host": host(cpu=cpu), "inputs": "a"} for cpu in ("Xeon", "EPYC"))
 
 
 def failing(message="no", stage="build", status="fail", cause=None, **fields):
@@ -64,6 +65,10 @@ def kinds(old, new):
         (off_by(0.018), off_by(0.022), "accuracy"),
         (off_by(0.004), off_by(0.012), "accuracy"),
         (off_by(0.012), off_by(0.004), "accuracy"),
+        (off_by(0.004, **XEON), off_by(0.012, **XEON), "accuracy"),
+        (off_by(0.004, **XEON), off_by(0.012, **EPYC), None),
+        (off_by(0.004, **XEON), off_by(0.012, **EPYC | {"inputs": "b"}), "accuracy"),
+        (off_by(0.004, **XEON), off_by(0.03, **EPYC), "accuracy"),
         (off_by(0.5, status="fail", message="by 0.5"), off_by(0.51, status="fail", message="by 0.51"), None),
     ],
 )

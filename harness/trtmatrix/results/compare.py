@@ -92,7 +92,15 @@ def _accuracy(before: Cell, after: Cell) -> Kind | None:
     least, most = sorted((before.accuracy.error, after.accuracy.error))
     notable = most - least > _SHARE * min(before.accuracy.warn_above, after.accuracy.warn_above)
     warned = bool(before.warning) != bool(after.warning)
-    return "accuracy" if notable and (warned or most >= _FACTOR * least) else None
+    moved = most >= _FACTOR * least and not _only_the_cpu_differs(before, after)
+    return "accuracy" if notable and (warned or moved) else None
+
+
+def _only_the_cpu_differs(before: Cell, after: Cell) -> bool:
+    """ONNX Runtime's INT8 kernels give other numbers with no VNNI, and only some hosted runners have it."""
+    if not (before.inputs and before.host and after.host) or before.gpu or after.gpu:
+        return False
+    return before.inputs == after.inputs and before.host.cpu != after.host.cpu
 
 
 def _remarks(cell: Cell) -> list[str]:
