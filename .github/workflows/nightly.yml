@@ -68,6 +68,7 @@ jobs:
       contents: read
     outputs:
       site: ${{ steps.site.outcome }}
+      attempt: ${{ github.run_attempt }}
     steps:
       - uses: actions/checkout@v5
         with:
@@ -89,6 +90,8 @@ jobs:
         if: ${{ !cancelled() && hashFiles('trtmatrix-nightly/index.html') != '' }}
         uses: actions/upload-pages-artifact@v4
         with:
+          # It cannot overwrite, and after "Re-run failed jobs" deploy-pages would refuse two of one name.
+          name: site-${{ github.run_attempt }}
           path: trtmatrix-nightly
 
   # A regression is what the site is there to show, so it is published though `report` failed.
@@ -106,3 +109,5 @@ jobs:
     steps:
       - id: deploy
         uses: actions/deploy-pages@v4
+        with:
+          artifact_name: site-${{ needs.report.outputs.attempt }}
