@@ -92,6 +92,7 @@ def test_a_new_pin_that_crashes_fails_a_nightly_that_is_split_into_jobs(team, tm
     assert {"index.html", "jetpack.html", "operators.html"} <= {file.name for file in out.iterdir()}
     assert ElementTree.parse(out / "changes.xml").find(".//failure/..").get("name") == "shared"
     assert "measured nothing" in team(*options, "--job=orin@nx", "--out=jobs", code=3).stderr
+    assert answer(team, "nightly", "--newer=0", "-k", "distinct", "--join=jobs")["changes"] == []
 
 
 def test_a_board_that_stops_answering_is_missed_though_its_cells_are_kept(team):

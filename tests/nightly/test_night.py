@@ -11,7 +11,7 @@ from trtmatrix.execution.step import Limits
 from trtmatrix.flows import shifts
 from trtmatrix.flows.nightly import read_order
 from trtmatrix.nightly import newer
-from trtmatrix.nightly.night import Night, compared, table
+from trtmatrix.nightly.night import Night, compared, shortfall, table
 from trtmatrix.report import junit
 from trtmatrix.report import night as reports
 from trtmatrix.results.changes import Fault, Newer
@@ -40,6 +40,18 @@ def test_a_dead_board_stays_in_the_table_and_stays_missed():
     cells = table(published, night(published, published[:1]), [cell().key])
     assert [(each.gpu, each.missed) for each in cells] == [("A", None), ("B", "no host reported it")]
     assert night(cells, published[:1]).exit_code == 1
+
+
+def test_a_job_falls_short_though_nothing_of_it_was_published():
+    on_cpu = cell(environment="ort-1.32", stage="run")
+    dead, unquantized = cell(status="skipped", message="no GPU"), cell("q", status="fail", stage="quantize")
+
+    def told(*cells):
+        return shortfall([each.key for each in cells], cells)
+
+    assert told(on_cpu, unquantized, dead) == "it measured nothing with tensorrt-rtx: no GPU"
+    assert told(on_cpu, cell("b"), dead) is told(unquantized) is told() is None
+    assert "left out 1 of its 2 cells" in shortfall([on_cpu.key, dead.key], [on_cpu])
 
 
 def test_names_and_messages_stay_text():

@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from trtmatrix import places
@@ -18,7 +18,7 @@ from trtmatrix.matrix.load import Matrix, find_matrix, matches, no_such
 from trtmatrix.matrix.plan import Selection, names_in, pick_scenarios, plan
 from trtmatrix.nightly.jobs import Job, jobs_of, read_labels
 from trtmatrix.nightly.newer import newest
-from trtmatrix.nightly.night import Night, compared, table
+from trtmatrix.nightly.night import Night, compared, shortfall, table
 from trtmatrix.report import junit
 from trtmatrix.report import night as reports
 from trtmatrix.report.columns import print_columns
@@ -104,8 +104,8 @@ def do_job(order: Order, name: str, out: Path, settings: Settings, *, as_json: b
         raise BadInput(f"--job: {unknown('job', name, jobs)}")
     _check_ours(out / name, Share.FILE, order)
     # Were this job to die, an earlier night's folder must not pass for tonight's.
-    if stale := store.read_cells(out / name):
-        store.write_cells(out / name, [], stale, settings.cache)
+    if (out / name / store.FILE).exists():
+        store.write_cells(out / name, [], store.read_cells(out / name), settings.cache)
         (out / name / store.FILE).unlink()
     share = work(order.whole.for_job(jobs[name]), settings)
     write_share(out / name, share, settings.cache)
@@ -113,7 +113,7 @@ def do_job(order: Order, name: str, out: Path, settings: Settings, *, as_json: b
         sys.stdout.buffer.write(store.document([*share.cells, *share.ahead]).encode())
     else:
         print(f"{name}: {tally([*share.cells, *share.ahead]).rstrip(': ')}")
-    if reason := _idle(share):
+    if reason := shortfall({each.key for each in jobs[name].planned}, share.cells):
         say(f"{name}: {reason}")
     return HostFault.exit_code if reason else 0
 
@@ -192,24 +192,19 @@ def _gathered(jobs: Sequence[Job], parts: Path) -> tuple[Share, list[Fault]]:
     shares, faults = [], []
     for job in jobs:
         try:
-            shares.append(share := read_share(parts / job.name))
+            share = read_share(parts / job.name)
         except BadInput as failure:
             faults.append(Fault(job=job.name, message=f"it left no results that can be read: {failure}"))
-        else:
-            faults += [Fault(job=job.name, message=reason)] if (reason := _idle(share)) else []
+            continue
+        keys = {each.key for each in job.planned}
+        shares.append(share := replace(share, cells=[cell for cell in share.cells if cell.key in keys]))
+        if reason := shortfall(keys, share.cells):
+            faults.append(Fault(job=job.name, message=reason))
     return Share(
         merge(share.cells for share in shares),
         [cell for share in shares for cell in share.ahead],
         [each for share in shares for each in share.newer],
     ), faults
-
-
-def _idle(share: Share) -> str | None:
-    """A runner that was set up and measures nothing is broken, even on its first night."""
-    if not share.cells or any(cell.measured and cell.stage != "quantize" for cell in share.cells):
-        return None
-    unmeasured = next((cell for cell in share.cells if not cell.measured), None)
-    return f"it measured nothing: {unmeasured.message}" if unmeasured else None
 
 
 def _check_ours(folder: Path, sign: str, order: Order) -> None:

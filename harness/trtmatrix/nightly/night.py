@@ -31,6 +31,16 @@ class Night:
         return HostFault.exit_code if self.errors or not any(cell.measured for cell in self.cells) else 0
 
 
+def shortfall(planned: Collection[Key], cells: Sequence[Cell]) -> str | None:
+    """What is wrong with a job's cells. A runner's may never have been published, so no diff would tell."""
+    if absent := set(planned) - {cell.key for cell in cells}:
+        return f"it left out {len(absent):,} of its {len(planned):,} cells. Give each step the same options."
+    # A board whose GPU is dead can still run ONNX Runtime on its CPU.
+    working = {cell.tool for cell in cells if cell.measured and cell.stage != "quantize"}
+    idle = next((cell for cell in cells if not cell.measured and cell.tool not in working), None)
+    return f"it measured nothing with {idle.tool}: {idle.message}" if idle else None
+
+
 def compared(newer: Newer, old: Iterable[Cell], new: Iterable[Cell]) -> Newer:
     """Sets a newer release's cells against those of the matrix's newest. Only what both measured counts."""
     if newer.problem:

@@ -66,7 +66,7 @@ class Newer(Record):
 
 
 class Fault(Record):
-    """A job that left nothing, or measured nothing."""
+    """A job that left nothing, or less than it should."""
 
     job: str
     message: str
