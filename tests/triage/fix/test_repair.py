@@ -11,11 +11,14 @@ from making import cell, parsed, save, save_external
 from trtmatrix import check
 from trtmatrix.errors import BadInput
 from trtmatrix.execution.host import this_machine
+from trtmatrix.flows.fix import _undeclared
+from trtmatrix.flows.subject import Subject
 from trtmatrix.knowledge.catalogue import catalogue
 from trtmatrix.knowledge.cell_causes import cause_of
 from trtmatrix.knowledge.explain import explain
 from trtmatrix.knowledge.predict.rules.limits import TESTS
 from trtmatrix.knowledge.rewrites import known_rewrites
+from trtmatrix.matrix.plan import Selection
 from trtmatrix.report.fix import describe
 from trtmatrix.report.predictions import describe as describe_predictions
 from trtmatrix.scenarios.builder import Graph
@@ -227,6 +230,20 @@ def test_the_command(trtmatrix):
     refused = trtmatrix("fix", "builtin:nonzero", "--on", "x86-trt-8.4", "-o", "no.onnx", code=1)
     assert "Nothing was written" in refused.stdout
     assert not (trtmatrix.folder / "no.onnx").exists()
+
+
+def test_a_release_that_only_check_knows_takes_no_provider(bench, bundled):
+    with pytest.raises(BadInput, match="--provider"):
+        _undeclared(
+            bundled, Subject("net", bench.ready("nonzero")), Selection(["x86-trt-8.2"], providers=["cuda"])
+        )
+
+
+@pytest.mark.heavy
+def test_the_opset_that_bf16_needs_is_given_as_the_reason(bench):
+    answer, _ = bench.fix("convnet", "ort-1.18", precision="bf16")
+    assert "Converting to BF16 raises the opset" in answer.reason
+    assert "trtmatrix fix" not in answer.before.cause.remedy
 
 
 def test_the_links_name_what_exists():

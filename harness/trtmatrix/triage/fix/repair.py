@@ -50,7 +50,7 @@ def repair(session: Session, target: Target, ready: Ready, output: Path) -> Answ
 
     # A predicted risk that a rewrite was called for, and refused, is not passed over.
     if not found.verdict.passes or (found.refusals and not found.rounds):
-        return unfixed(" ".join([*_unanswered(found), *found.refusals]))
+        return unfixed(" ".join([*_unanswered(found, ready), *found.refusals]))
     if not found.rounds:
         return answer
 
@@ -70,7 +70,7 @@ def repair(session: Session, target: Target, ready: Ready, output: Path) -> Answ
     )
 
 
-def _unanswered(found: Search) -> list[str]:
+def _unanswered(found: Search, ready: Ready) -> list[str]:
     """A sentence for each obstacle that is left and that no refusal speaks of."""
     left = blocking(found.verdict)
     if not left and not found.verdict.passes:
@@ -80,6 +80,8 @@ def _unanswered(found: Search) -> list[str]:
         what = each.id + "".join(f" at {operator}" for operator in each.operators)
         if not (rewrite := offered(each)):
             sentences.append(f"No rewrite is known for {what}.")
+        elif each.id == "opset-too-new" and ready.scenario.precision == "bf16":
+            sentences.append("Converting to BF16 raises the opset to 22, whatever the model's own is.")
         elif not any(text.startswith(rewrite.id) for text in found.refusals):
             sentences.append(f"{rewrite.id} finds nothing more to change for {what}.")
     return list(dict.fromkeys(sentences))
