@@ -39,7 +39,7 @@ def _with_cause(cell: Cell, folders: Iterable[Path]) -> Cell:
             log = log or (folder / str(cell.log)).read_text("utf-8", "replace")
     # A cell with no digest of its inputs is a script's, and its author may know a cause that we do not.
     given = None if cell.inputs else cell.cause
-    return cell.model_copy(update={"cause": given or cause_of(cell, log)})
+    return cell.model_copy(update={"cause": cause_of(cell, log) or given})
 
 
 def cause_of(cell: Cell, log: str) -> Cause | None:
