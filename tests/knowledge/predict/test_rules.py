@@ -471,5 +471,8 @@ def test_the_facts_fit_together():
         if release.max_opset:
             assert "opset" not in found(model(SORT, release.max_opset), release.version)
             assert "opset" in found(model(SORT, release.max_opset + 1), release.version)
+    limits = {name: (each.opset, each.ir) for each in known.onnxruntime for name in each.releases}
+    for runtime in releases().onnxruntime:
+        assert limits[runtime.version] == (runtime.max_opset, runtime.max_ir)
     sources = re.findall(r"'sources': \((.*?)\)", repr(known.model_dump()))
     assert all(":" in source for each in sources for source in each.split(", "))

@@ -151,6 +151,13 @@ def test_a_long_shot_that_changes_no_finding_is_dropped(bench):
 
 
 @no_gpu
+def test_an_input_may_be_called_file(bench):
+    model = parsed("(uint8[4] file) => (float[4] y) { y = Cast <to = 1> (file) }")
+    answer, _ = bench.fix(model, "x86-trt-8.4")
+    assert (answer.outcome, answer.equivalence.identical) == ("fixed", True)
+
+
+@no_gpu
 def test_a_sort_of_unbounded_length_is_refused(bench):
     model = parsed("(float[n] x) => (float[n] y) { k = Shape(x) y, i = TopK(x, k) }")
     answer, _ = bench.fix(model, "jetpack-6.2")
