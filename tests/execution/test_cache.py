@@ -16,7 +16,8 @@ from trtmatrix.execution.step import Outcome
 from trtmatrix.execution.usage import entries_in, shared_size_of, size_of
 from trtmatrix.execution.workplace import open_workplace
 from trtmatrix.files import digest_of, file_digest, remove_abandoned_drafts, replacing
-from trtmatrix.models.read import read_model, remembered_digest
+from trtmatrix.models.read import read_model
+from trtmatrix.models.stamps import remembered_digest
 from trtmatrix.probe import job
 
 MIB = 1 << 20

@@ -13,10 +13,11 @@ from trtmatrix.conformance.stamps import Stamp, lowest_ir, lowest_opset, schema_
 from trtmatrix.files import file_digest, write_atomically
 from trtmatrix.matrix.schema import Scenario
 from trtmatrix.models.data import Array, Data
-from trtmatrix.models.model import Model, Output, stamp_of
+from trtmatrix.models.model import Model, Output
 from trtmatrix.models.prepare import Ready
 from trtmatrix.models.profile import Asked, settle
 from trtmatrix.models.read import read_model
+from trtmatrix.models.stamps import stamp_of
 
 
 class Forms:

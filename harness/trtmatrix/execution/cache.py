@@ -12,7 +12,8 @@ from trtmatrix.errors import BadInput
 from trtmatrix.execution.step import Outcome
 from trtmatrix.files import file_digest, mark_used, read_sealed, remove, write_atomically, write_sealed
 from trtmatrix.models.model import Model
-from trtmatrix.models.read import read_model, remembered_digest
+from trtmatrix.models.read import read_model
+from trtmatrix.models.stamps import remembered_digest
 from trtmatrix.probe import job
 from trtmatrix.results.store import log_name
 

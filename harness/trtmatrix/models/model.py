@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from trtmatrix.models.stamps import Stamp, changed_since
 from trtmatrix.words import Precision
 
 # The coarsest arithmetic in a model, which sets how far its outputs may stray.
 Arithmetic = Precision | Literal["quantized"]
-Stamp = tuple[tuple[int, ...], ...]
 
 
 @dataclass(frozen=True)
@@ -60,15 +60,3 @@ class Model:
     def changed(self) -> bool:
         """Whether the files are no longer those that `digest` was taken of."""
         return changed_since(self.stamp, self.path, self.external)
-
-
-def changed_since(stamp: Stamp, path: Path, external: tuple[str, ...] = ()) -> bool:
-    try:
-        return stamp != stamp_of(path, external)
-    except OSError:
-        return True
-
-
-def stamp_of(path: Path, external: tuple[str, ...] = ()) -> Stamp:
-    stats = (file.stat() for file in (path, *(path.parent / name for name in external)))
-    return tuple((stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for stat in stats)

@@ -7,8 +7,7 @@ from trtmatrix.errors import BadInput
 from trtmatrix.files import digest_of
 from trtmatrix.matrix.load import plugin_parts
 from trtmatrix.models.builtin import is_builtin, plugin_file
-from trtmatrix.models.model import Stamp, changed_since, stamp_of
-from trtmatrix.models.read import remembered_digest
+from trtmatrix.models.stamps import Stamp, changed_since, remembered_digest, stamp_of
 
 
 @dataclass(frozen=True)

@@ -11,14 +11,14 @@ from filelock import FileLock
 from google.protobuf.message import DecodeError
 
 from trtmatrix.errors import BadInput, HostFault
-from trtmatrix.files import digest_of, file_digest, is_utf8, mark_used, read_sealed, remove, write_sealed
+from trtmatrix.files import digest_of, is_utf8, mark_used, remove
 from trtmatrix.models import graph
-from trtmatrix.models.model import Model, stamp_of
+from trtmatrix.models.model import Model
 from trtmatrix.models.proto import pb
+from trtmatrix.models.stamps import remembered_digest, stamp_of
 from trtmatrix.probe.graphs import all_nodes, all_tensors
 
 _PROTOBUF_LIMIT = 2**31
-_WORTH_REMEMBERING = 8 << 20
 _EXTENT = re.compile(r"[0-9]{1,20}")
 _LFS = b"version https://git-lfs"
 
@@ -181,17 +181,3 @@ def _plain_copy(path: Path, external: tuple[str, ...], digest: str, cache: Path)
         shutil.rmtree(folder, ignore_errors=True)
         raise HostFault(f"{path} could not be copied to {folder}: {error.strerror}.") from error
     return copy
-
-
-def remembered_digest(path: Path, cache: Path) -> str:
-    """A large file is not hashed again while it is unchanged."""
-    if path.stat().st_size < _WORTH_REMEMBERING:
-        return file_digest(path)
-    note = cache / "digests" / digest_of([str(path.resolve()), stamp_of(path, ())])
-    if digest := read_sealed(note):
-        mark_used(note)
-        return digest
-    digest = file_digest(path)
-    with suppress(OSError):  # A full cache is no fault of the file's.
-        write_sealed(note, digest)
-    return digest

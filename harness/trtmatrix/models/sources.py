@@ -9,7 +9,8 @@ from trtmatrix.errors import BadInput, HostFault, unknown
 from trtmatrix.files import digest_of, mark_used, read_sealed, write_sealed
 from trtmatrix.matrix.load import HUGGING_FACE, is_remote
 from trtmatrix.models.builtin import is_builtin, model_file
-from trtmatrix.models.read import external_locations, remembered_digest
+from trtmatrix.models.read import external_locations
+from trtmatrix.models.stamps import remembered_digest
 
 
 def name_models(arguments: Sequence[str]) -> dict[str, str]:

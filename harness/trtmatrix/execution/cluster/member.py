@@ -15,7 +15,7 @@ from trtmatrix.execution.cluster.messages import BADGE, Content, Errand, Reply, 
 from trtmatrix.execution.runner import Runner
 from trtmatrix.execution.step import Outcome, Step
 from trtmatrix.execution.workplace import Stopped, Workplace
-from trtmatrix.models.read import remembered_digest
+from trtmatrix.models.stamps import remembered_digest
 
 _GLANCE_SECONDS = 0.25
 

@@ -22,8 +22,8 @@ from trtmatrix.execution.step import Outcome, Step
 from trtmatrix.execution.workplace import Stopped, open_workplace
 from trtmatrix.matrix.load import Declared
 from trtmatrix.models.data import Data
-from trtmatrix.models.model import stamp_of
 from trtmatrix.models.plugins import Plugin, read_plugin
+from trtmatrix.models.stamps import stamp_of
 from trtmatrix.text import counted
 
 

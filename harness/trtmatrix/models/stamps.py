@@ -1,0 +1,36 @@
+"""Tells whether a file has changed, so that a large one need not be hashed again."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from trtmatrix.files import digest_of, file_digest, mark_used, read_sealed, write_sealed
+
+Stamp = tuple[tuple[int, ...], ...]
+
+_WORTH_REMEMBERING = 8 << 20
+
+
+def stamp_of(path: Path, external: tuple[str, ...] = ()) -> Stamp:
+    stats = (file.stat() for file in (path, *(path.parent / name for name in external)))
+    return tuple((stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for stat in stats)
+
+
+def changed_since(stamp: Stamp, path: Path, external: tuple[str, ...] = ()) -> bool:
+    try:
+        return stamp != stamp_of(path, external)
+    except OSError:
+        return True
+
+
+def remembered_digest(path: Path, cache: Path) -> str:
+    """A large file is not hashed again while it is unchanged."""
+    if path.stat().st_size < _WORTH_REMEMBERING:
+        return file_digest(path)
+    note = cache / "digests" / digest_of([str(path.resolve()), stamp_of(path, ())])
+    if digest := read_sealed(note):
+        mark_used(note)
+        return digest
+    digest = file_digest(path)
+    with suppress(OSError):  # A full cache is no fault of the file's.
+        write_sealed(note, digest)
+    return digest
