@@ -79,7 +79,8 @@ def target_options(
     from trtmatrix.execution.interpreter import find_host
     from trtmatrix.matrix.environment import provider_named, tool_named
     from trtmatrix.matrix.gpus import architecture
-    from trtmatrix.matrix.plan import Selection, names_in
+    from trtmatrix.matrix.names import names_in
+    from trtmatrix.matrix.plan import Selection
 
     targets, quantizers = on or (), quantize_on or ()
     try:

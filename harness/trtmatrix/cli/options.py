@@ -70,7 +70,7 @@ def chosen(flag: str, given: str, choices: Iterable[Choice]) -> Choice:
 def read_placement(runner: str, base: str | None, mirrors: Iterable[str] | None) -> "Placement":
     from trtmatrix.execution.runners import Kind, Placement
     from trtmatrix.matrix.environment import checked_image
-    from trtmatrix.matrix.plan import names_in
+    from trtmatrix.matrix.names import names_in
 
     kind: Kind = chosen("--runner", runner, get_args(Kind))
     if base and kind == "local":

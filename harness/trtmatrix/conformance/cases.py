@@ -20,8 +20,7 @@ from trtmatrix.conformance.stamps import schema_of
 from trtmatrix.errors import BadInput, unknown
 from trtmatrix.facts.operators import plain_name
 from trtmatrix.files import digest_of, file_digest, read_sealed, remove, write_sealed
-from trtmatrix.matrix.load import matches
-from trtmatrix.matrix.plan import names_in
+from trtmatrix.matrix.names import matches, names_in
 
 _INDEX = "index.json"
 _OPTIONAL = onnx.defs.OpSchema.FormalParameterOption.Optional

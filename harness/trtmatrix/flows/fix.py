@@ -10,7 +10,8 @@ from trtmatrix.flows.subject import Subject, only_cell, read_subject
 from trtmatrix.knowledge.predict.targets import documented
 from trtmatrix.matrix.environment import Environment
 from trtmatrix.matrix.load import Declared, Matrix, find_matrix
-from trtmatrix.matrix.plan import Planned, Selection, names_in
+from trtmatrix.matrix.names import names_in
+from trtmatrix.matrix.plan import Planned, Selection
 from trtmatrix.report.fix import describe
 from trtmatrix.report.progress import say
 from trtmatrix.report.wrapping import WIDEST_PROSE, terminal_width

@@ -14,8 +14,9 @@ from trtmatrix.files import write_atomically
 from trtmatrix.flows.recording import write_folder
 from trtmatrix.flows.shifts import Share, Shift, read_share, work, write_share
 from trtmatrix.knowledge.cell_causes import with_fresh_causes
-from trtmatrix.matrix.load import Matrix, find_matrix, matches, no_such
-from trtmatrix.matrix.plan import Selection, names_in, pick_scenarios, plan
+from trtmatrix.matrix.load import Matrix, find_matrix, no_such
+from trtmatrix.matrix.names import matches, names_in
+from trtmatrix.matrix.plan import Selection, pick_scenarios, plan
 from trtmatrix.nightly.jobs import Job, jobs_of, read_labels
 from trtmatrix.nightly.newer import newest
 from trtmatrix.nightly.night import Night, compared, shortfall, table

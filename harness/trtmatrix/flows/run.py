@@ -13,7 +13,8 @@ from trtmatrix.execution.runners import Placement
 from trtmatrix.execution.session import Settings, run_plan
 from trtmatrix.flows.overrides import Overrides, repeat_command
 from trtmatrix.knowledge.cell_causes import with_causes
-from trtmatrix.matrix.load import Matrix, find_matrix, matches, plugin_parts
+from trtmatrix.matrix.load import Matrix, find_matrix, plugin_parts
+from trtmatrix.matrix.names import matches
 from trtmatrix.matrix.plan import Planned, Selection, pick_scenarios, plan
 from trtmatrix.matrix.schema import Scenario
 from trtmatrix.models.prepare import Ready, prepare

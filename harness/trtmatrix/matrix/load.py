@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
 from itertools import islice
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from trtmatrix import places
 from trtmatrix.errors import BadInput, unknown
 from trtmatrix.matrix.document import Document, Place, read_document
 from trtmatrix.matrix.environment import Environment
-from trtmatrix.matrix.names import NameIndex, is_glob
+from trtmatrix.matrix.names import NameIndex, is_glob, matches
 from trtmatrix.matrix.schema import Combination, MatrixFile, Scenario
 from trtmatrix.matrix.stack import completed, contradictions
 from trtmatrix.words import HOST, TARGET_STAGES, Tool
@@ -63,14 +62,6 @@ class Matrix:
     @property
     def quantizers(self) -> dict[str, Declared]:
         return {name: each for name, each in self.environments.items() if "modelopt" in each.spec.tools}
-
-
-def matches(name: str, patterns: Iterable[str]) -> bool:
-    """Whether a name or glob fits, whatever the letter case."""
-    name = name.lower()
-    return any(
-        name == each or (is_glob(each) and fnmatchcase(name, each)) for each in map(str.lower, patterns)
-    )
 
 
 def is_remote(source: str) -> bool:

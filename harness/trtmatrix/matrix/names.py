@@ -1,4 +1,4 @@
-"""Finds the names that patterns fit, without going over every name for each one that is spelt out."""
+"""Names and globs, as people give them."""
 
 import fnmatch
 import re
@@ -12,8 +12,21 @@ def is_glob(pattern: str) -> bool:
     return len(pattern) <= _LONGEST_GLOB and bool(re.search(r"[*?[]", pattern))
 
 
+def names_in(patterns: Iterable[str]) -> list[str]:
+    return [part.strip() for text in patterns for part in text.split(",")]
+
+
+def matches(name: str, patterns: Iterable[str]) -> bool:
+    """Whether a name or glob fits, whatever the letter case."""
+    name = name.lower()
+    return any(
+        name == each or (is_glob(each) and fnmatch.fnmatchcase(name, each))
+        for each in map(str.lower, patterns)
+    )
+
+
 class NameIndex:
-    """Letter case does not count."""
+    """Finds what patterns fit without going over every name for each one. Letter case does not count."""
 
     def __init__(self, names: Iterable[str]) -> None:
         self._names = list(names)

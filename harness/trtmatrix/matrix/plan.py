@@ -12,8 +12,8 @@ from typing import Literal, NamedTuple
 from trtmatrix.errors import BadInput, unknown
 from trtmatrix.matrix import gpus
 from trtmatrix.matrix.environment import Environment, checked_version, tool_named
-from trtmatrix.matrix.load import Declared, Matrix, matches, no_such
-from trtmatrix.matrix.names import NameIndex
+from trtmatrix.matrix.load import Declared, Matrix, no_such
+from trtmatrix.matrix.names import NameIndex, matches, names_in
 from trtmatrix.matrix.schema import Combination, Exclusion, Scenario
 from trtmatrix.words import HOST, TOOLS, Key, Tool
 
@@ -186,10 +186,6 @@ def _exclusion_test(rules: Sequence[Exclusion], indexes: _Indexes) -> Callable[.
         return bool(rules and reduce(and_, masks))
 
     return excluded
-
-
-def names_in(patterns: Iterable[str]) -> list[str]:
-    return [part.strip() for text in patterns for part in text.split(",")]
 
 
 def pick(kind: Literal["target", "quantizer"], matrix: Matrix, selection: Selection) -> list[Declared]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from trtmatrix.errors import BadInput, Failure, unknown
-from trtmatrix.matrix.load import matches
+from trtmatrix.matrix.names import matches
 from trtmatrix.matrix.schema import Scenario
 from trtmatrix.matrix.shapes import SHAPE_FIELDS, Dims, format_shapes, names_input, parse_shapes
 from trtmatrix.models.builtin import is_builtin, samples_file

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from trtmatrix.errors import BadInput
-from trtmatrix.matrix.load import Declared, Matrix, matches, no_such
+from trtmatrix.matrix.load import Declared, Matrix, no_such
+from trtmatrix.matrix.names import matches
 from trtmatrix.matrix.plan import Planned
 from trtmatrix.words import Tool
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from trtmatrix.matrix.load import matches
+from trtmatrix.matrix.names import matches
 from trtmatrix.results.cell import Cell
 from trtmatrix.words import STAGES, TARGET_STAGES, Stage
 

@@ -11,8 +11,8 @@ from trtmatrix.facts.versions import numbers
 from trtmatrix.knowledge.lookup.devices import device_named
 from trtmatrix.knowledge.predict.abilities import abilities
 from trtmatrix.matrix import gpus
-from trtmatrix.matrix.load import matches, plugin_parts
-from trtmatrix.matrix.plan import names_in
+from trtmatrix.matrix.load import plugin_parts
+from trtmatrix.matrix.names import matches, names_in
 from trtmatrix.words import Tool
 
 
