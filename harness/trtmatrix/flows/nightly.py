@@ -16,7 +16,7 @@ from trtmatrix.flows.shifts import Share, Shift, read_share, work, write_share
 from trtmatrix.knowledge.cell_causes import with_fresh_causes
 from trtmatrix.matrix.load import Matrix, find_matrix, no_such
 from trtmatrix.matrix.names import matches, names_in
-from trtmatrix.matrix.plan import Selection, pick_scenarios, plan
+from trtmatrix.matrix.plan import Selection, declared_keys, pick_scenarios, plan
 from trtmatrix.nightly.jobs import Job, jobs_of, read_labels
 from trtmatrix.nightly.newer import newest
 from trtmatrix.nightly.night import Night, compared, shortfall, table
@@ -35,7 +35,6 @@ from trtmatrix.results.changes import Fault
 from trtmatrix.results.confirm import trusting
 from trtmatrix.results.diff import diff
 from trtmatrix.results.merge import merge
-from trtmatrix.words import Key
 
 
 @dataclass(frozen=True)
@@ -147,7 +146,7 @@ def report(
         faults,
     )
 
-    declared = _declared(order.whole.matrix)
+    declared = declared_keys(order.whole.matrix)
     cells = table(published, night, declared)
     document = changes.document(night.changes, newer=night.newer, faults=night.faults)
     summary = reports.summary(night)
@@ -183,10 +182,6 @@ def _published(matrix: Matrix, against: Path | None) -> tuple[Path, list[Cell]]:
     if not cells:
         say(f"{folder} has no results yet, so every cell is new. --accept publishes them.")
     return folder, with_fresh_causes(cells, folder)
-
-
-def _declared(matrix: Matrix) -> list[Key]:
-    return [each.key for each in plan(matrix, matrix.scenarios, Selection(heavy=True))]
 
 
 def _gathered(jobs: Sequence[Job], parts: Path) -> tuple[Share, list[Fault]]:

@@ -15,7 +15,7 @@ from trtmatrix.flows.overrides import Overrides, repeat_command
 from trtmatrix.knowledge.cell_causes import with_causes
 from trtmatrix.matrix.load import Matrix, find_matrix, plugin_parts
 from trtmatrix.matrix.names import matches
-from trtmatrix.matrix.plan import Planned, Selection, pick_scenarios, plan
+from trtmatrix.matrix.plan import Planned, Selection, declared_keys, pick_scenarios, plan
 from trtmatrix.matrix.schema import Scenario
 from trtmatrix.models.prepare import Ready, prepare
 from trtmatrix.models.sources import name_models
@@ -138,7 +138,7 @@ def _destination(
         return order.out, None
     borrowed = places.is_borrowed(matrix.document.path)
     if matrix.results and not (borrowed or order.models or order.overrides.values or placement.base):
-        declared = [each.key for each in plan(matrix, matrix.scenarios, Selection(heavy=True))]
+        declared = declared_keys(matrix)
         if {each.key for each in planned} <= set(declared):
             return matrix.results, declared
     return places.OWN_RESULTS, None

@@ -134,6 +134,11 @@ def plan(
     return sorted(dict.fromkeys(planned), key=lambda cell: order[cell.scenario])
 
 
+def declared_keys(matrix: Matrix) -> list[Key]:
+    """The cells that belong in the matrix's own results."""
+    return [each.key for each in plan(matrix, matrix.scenarios, Selection(heavy=True))]
+
+
 def _within_limit(blocks: Iterable[_Block]) -> list[_Block]:
     kept, count = [], 0
     for block in blocks:
