@@ -17,8 +17,8 @@ class Keeper:
 
     def model(self, key: Key, model: Model) -> str:
         home = self._home(key)
-        for name in model.external:
-            self._copy(model.path.parent / name, home / name)
+        for name, file in model.beside.items():
+            self._copy(file, home / name)
         return self._copy(model.path, home / "model.onnx")
 
     def engine(self, key: Key, file: Path) -> str:

@@ -23,11 +23,7 @@ from trtmatrix.models.model import Model
 
 def open_shell(environment: Declared, model: Model | None, runners: Runners) -> int:
     """Returns the shell's exit code."""
-    files = (
-        {"model.onnx": model.path} | {name: model.path.parent / name for name in model.external}
-        if model
-        else {}
-    )
+    files = {"model.onnx": model.path} | model.beside if model else {}
     runners.check(environment)
     return (_in_container if runners.in_docker(environment) else _in_venv)(environment, files, runners)
 

@@ -57,6 +57,11 @@ class Model:
     def size(self) -> int:
         return sum(size for _, size, *_ in self.stamp)
 
+    @property
+    def beside(self) -> dict[str, Path]:
+        """Its files of external data, by the names that it has for them."""
+        return {name: self.path.parent / name for name in self.external}
+
     def changed(self) -> bool:
         """Whether the files are no longer those that `digest` was taken of."""
         return changed_since(self.stamp, self.path, self.external)

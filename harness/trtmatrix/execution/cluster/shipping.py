@@ -28,7 +28,7 @@ class Piece(NamedTuple):
 def files_of(source: Model | Path) -> Files:
     if isinstance(source, Path):
         return {_SINGLE: source}
-    beside = {str(Path(job.MODEL).parent / name): source.path.parent / name for name in source.external}
+    beside = {str(Path(job.MODEL).parent / name): file for name, file in source.beside.items()}
     return {job.MODEL: source.path} | beside
 
 
