@@ -1,0 +1,93 @@
+"""What `trtmatrix diff` does with its arguments: read both sides, compare, confirm, report."""
+
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from trtmatrix import places
+from trtmatrix.errors import BadInput, unknown
+from trtmatrix.execution.session import Settings
+from trtmatrix.flows.confirming import measure_again
+from trtmatrix.flows.recording import write_folder
+from trtmatrix.knowledge.cell_causes import with_fresh_causes
+from trtmatrix.matrix.load import find_matrix
+from trtmatrix.report.changes import render
+from trtmatrix.report.progress import say
+from trtmatrix.report.wrapping import terminal_width
+from trtmatrix.results import changes, confirm
+from trtmatrix.results.cell import Cell
+from trtmatrix.results.diff import diff, diff_environments, fails
+from trtmatrix.results.store import read_cells, read_results
+
+
+@dataclass(frozen=True)
+class Order:
+    old: str
+    new: str
+    require_measured: bool
+    no_confirm: bool
+    record: bool
+    matrix: Path | None
+    python: str | None
+    as_json: bool
+
+
+class _Side(NamedTuple):
+    folder: Path
+    cells: list[Cell]
+    environment: str | None
+
+
+def carry_out(order: Order, settings: Settings) -> int:
+    """Returns the exit code."""
+    before, after = _read(order.old, order.matrix), _read(order.new, order.matrix)
+    if before.environment and after.environment:
+        found = diff_environments(before.cells, before.environment, after.cells, after.environment)
+    elif before.environment or after.environment:
+        raise BadInput(
+            f"{order.old} and {order.new} are not of one kind. Name two folders, or two environments."
+        )
+    else:
+        found = diff(before.cells, after.cells)
+    if not any(cell.measured for cell in before.cells):
+        say(f"{order.old} holds no measurement, so nothing can have regressed or be missed.")
+    if order.record and after.environment:
+        raise BadInput("--record is for two folders. Leave it out to compare environments.")
+
+    if order.no_confirm or not any(map(confirm.is_open, found)):
+        found = confirm.trusting(found, "--no-confirm was given")
+    else:
+        found = measure_again(found, find_matrix(order.matrix), settings, python=order.python)
+    if order.record:
+        cells = confirm.marked(read_cells(after.folder), found)
+        write_folder(after.folder, cells, [], settings.cache, changes.document(found))
+    if order.as_json:
+        sys.stdout.buffer.write(changes.document(found).encode())
+    else:
+        print(render(found, terminal_width()))
+    return int(fails(found, require_measured=order.require_measured))
+
+
+def _read(text: str, matrix: Path | None) -> _Side:
+    place, colon, name = text.rpartition(":")
+    if Path(text).exists() or "/" in name:
+        folder, cells = read_results(Path(text))
+        return _Side(folder, with_fresh_causes(cells, folder), None)
+    folder, cells = read_results(Path(place) if colon else _usual_folder(matrix))
+    names = {each.lower(): each for cell in cells for each in (cell.environment, cell.quantizer) if each}
+    if (environment := names.get(name.strip().lower())) is None:
+        start = "" if colon else f"{text} is no folder, and "
+        raise BadInput(f"{start}in {folder} it is an {unknown('environment', name, names.values())}")
+    own = [cell for cell in cells if environment in (cell.environment, cell.quantizer)]
+    if not any(cell.measured for cell in own):
+        raise BadInput(f"{folder} has no measurement of {environment}: {own[0].message}")
+    return _Side(folder, with_fresh_causes(own, folder), environment)
+
+
+def _usual_folder(chosen: Path | None) -> Path:
+    """Where `run` puts its results by default or, before any run, the bundled ones."""
+    matrix = find_matrix(chosen)
+    if matrix.results and not (places.is_borrowed(matrix.document.path) and places.OWN_RESULTS.exists()):
+        return matrix.results
+    return places.OWN_RESULTS
