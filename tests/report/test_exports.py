@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from making import cell
-from trtmatrix.report import junit, spreadsheet
+from making import cell, host
+from trtmatrix.report import junit, markdown, spreadsheet
 from trtmatrix.words import STATUSES
 
 
@@ -54,3 +54,20 @@ def test_a_formula_stays_text(formula, delimiter):
     _, row = rows(cell(formula, status="fail", message=formula, command=formula), delimiter=delimiter)
     assert not [field for field in row if field.lstrip(' "').startswith(tuple("=+-@"))]
     assert "".join(row).count("'") == 3
+
+
+def test_junit_has_a_suite_for_each_gpu():
+    root = ElementTree.fromstring(junit.render(cell(host=host(gpu)) for gpu in ("T4", "L4")))
+    assert [suite.get("name") for suite in root] == [
+        f"trt-rtx-1.7 tensorrt-rtx {gpu}" for gpu in ("T4", "L4")
+    ]
+
+
+def test_a_flaky_or_earlier_verdict_is_marked():
+    cells = cell("a", flaky=True), cell("b", missed="error: the board is down"), cell("c")
+    head, *body = rows(*cells)
+    assert [row[head.index("flaky") :] for row in body] == [["true", ""], ["", cells[1].missed], ["", ""]]
+    for report in (junit, markdown):
+        assert "it is flaky" in report.render(cells[:1])
+        assert "an earlier run's. The latest gave error: the board is down" in report.render(cells[1:2])
+        assert "On trt-rtx-1.7" not in report.render(cells[2:])

@@ -2,10 +2,11 @@ from pathlib import Path
 
 from markdown_it import MarkdownIt
 
-from making import cell
+from making import cell, host
 from trtmatrix.report import markdown, terminal
 from trtmatrix.report.findings import findings_of
 from trtmatrix.report.grid import lay_out
+from trtmatrix.results.cell import Preparation
 from trtmatrix.results.prediction import Prediction
 
 HOSTILE = "a|b <img src=x> [c](d) `e` *f* _g_ &amp; \x1b[31m\n# h"
@@ -87,3 +88,18 @@ def test_predictions_get_a_table_for_each_family_and_tool():
         *("| Scenario | jetpack 6.2 |", "| a | *risky* |"),
         *("| Scenario | x86-trt 10.3 |", "| a | *risky* |", "| b | *risky* |"),
     ]
+
+
+def test_a_quantizer_is_listed_with_its_own_host():
+    made = Preparation(
+        environment="modelopt-0.33",
+        versions={"modelopt": "0.33"},
+        lock=None,
+        substitutions=(),
+        log=None,
+        host=host(),
+    )
+    built = cell(versions={"tensorrt-rtx": "1.7"}, host=host("Orin", "Cortex"), prepared_by=made)
+    *_, quantizer, target = markdown.render([built]).splitlines()
+    assert "| Linux, Xeon, no GPU |" in quantizer
+    assert "| Linux, Cortex, Orin |" in target

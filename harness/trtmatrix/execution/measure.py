@@ -172,6 +172,7 @@ def _preparation(environment: Declared, made: Outcome, context: Context) -> Prep
         lock=lock.digest if lock else None,
         substitutions=lock.header.substitutions if lock else (),
         log=made.log,
+        host=made.host,
     )
 
 

@@ -1,7 +1,7 @@
 """Each distinct failure, skip, warning and note once, with the cells that have it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from trtmatrix.report.grid import Grid, word
@@ -52,9 +52,17 @@ def notes_of(cells: Iterable[Cell]) -> dict[str, list[str]]:
     """Each note, with its scenarios."""
     notes: dict[str, list[str]] = {}
     for cell in cells:
-        for note in cell.notes:
+        for note in (*caveats(cell), *cell.notes):
             notes.setdefault(note, []).append(cell.scenario)
     return notes
+
+
+def caveats(cell: Cell) -> Iterator[str]:
+    """Why the verdict may not hold today."""
+    if cell.flaky:
+        yield f"On {cell.environment} it is flaky: the same inputs have given another verdict too."
+    if cell.missed:
+        yield f"On {cell.environment} the verdict is an earlier run's. The latest gave {cell.missed}"
 
 
 def whereabouts(finding: Finding) -> str:

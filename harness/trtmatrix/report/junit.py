@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from trtmatrix.report.findings import advice
+from trtmatrix.report.findings import advice, caveats
 from trtmatrix.report.grid import Row, word
 from trtmatrix.results.cell import Cell
 
@@ -53,6 +53,7 @@ def case_of(cell: Cell) -> Case:
     lines = (
         message,
         cell.warning,
+        *caveats(cell),
         f"Cause ({cell.cause.id}): {cell.cause.explanation}" if cell.cause else None,
         f"Remedy: {advice(cell.cause)}" if cell.cause else None,
         cell.log and f"Log: {cell.log}",
@@ -60,7 +61,7 @@ def case_of(cell: Cell) -> Case:
     )
     return Case(
         name=Row(cell.scenario, cell.quantizer, cell.device).title,
-        classname=" ".join(filter(None, (cell.environment, cell.tool, cell.provider))),
+        classname=" ".join(filter(None, (cell.environment, cell.tool, cell.provider, cell.gpu))),
         outcome=unmeasured.get(cell.status, "failure" if cell.failed else "passed"),
         message=message,
         text="\n".join(filter(None, lines)),

@@ -115,20 +115,16 @@ def _cause(cause: Cause) -> Iterator[str]:
 def _environments(cells: Sequence[Cell]) -> Iterator[str]:
     dates: dict[tuple[str, ...], set[str]] = {}
     for cell in filter(lambda cell: cell.measured, cells):
-        host = (
-            ", ".join(filter(None, (cell.host.os, cell.host.cpu, cell.host.gpu or "no GPU")))
-            if cell.host
-            else ""
-        )
         for used in (cell, cell.prepared_by):
             if used and used.versions:
+                host = used.host
                 versions = ", ".join(f"{name} {version}" for name, version in used.versions.items())
                 entry = (
                     used.environment,
                     versions,
                     (used.lock or "")[:12],
                     "; ".join(used.substitutions),
-                    host,
+                    ", ".join(filter(None, (host.os, host.cpu, host.gpu or "no GPU"))) if host else "",
                 )
                 dates.setdefault(entry, set()).add((cell.date or "")[:10])
     yield as_row(["Environment", "Observed versions", "Lock", "Substitutions", "Host", "Measured"])

@@ -20,7 +20,7 @@ _FORMULA = re.compile(r"""(?:^|(?<=;))(?=[\s"]*[=+\-@\uff1d\uff0b\uff0d\uff20])"
 _COLUMNS = (
     *Key._fields,
     *("status", "stage", "result", "message", "cause", "remedy", "documented", "error"),
-    *("versions", "host", "gpu", "date", "log", "command"),
+    *("versions", "host", "gpu", "date", "log", "command", "flaky", "missed"),
 )
 
 
@@ -48,6 +48,8 @@ def _row(cell: Cell) -> dict[str, str | float]:
         "date": cell.date,
         "log": cell.log,
         "command": cell.command,
+        "flaky": "true" if cell.flaky else None,
+        "missed": cell.missed,
     }
     row: dict[str, str | float] = {
         name: _FORMULA.sub("'", printable(text or "")) for name, text in texts.items()

@@ -74,6 +74,7 @@ class Preparation(Record):
     lock: str | None
     substitutions: tuple[str, ...]
     log: str | None
+    host: Annotated[Host | None, SHARED] = None
 
 
 class Cell(Record):

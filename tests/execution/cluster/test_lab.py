@@ -68,6 +68,7 @@ def test_verdicts_equal_one_machines_though_a_worker_is_killed(lab, trtmatrix, b
     cells = json.loads(output)["cells"]
     assert told(cells) == told(trtmatrix.cells(*chosen))
     assert {"pass", "fail", "crash"} <= {cell["status"] for cell in cells}
+    assert all(cell["prepared_by"]["host"]["cpu"] for cell in cells if cell["quantizer"])
     assert not (bare_trtmatrix.cache / "environments").exists()
     assert all(
         (bare_trtmatrix.folder / "trtmatrix-results" / cell["log"]).exists() for cell in cells if cell["log"]

@@ -171,6 +171,7 @@ function originSections(cell) {
     ["Lock", each.lock && h("code", each.lock.slice(0, 12))],
     ["Substitutions", each.substitutions.join("; ")],
   ];
+  const machine = (each) => each && joined([each.os, each.machine, each.cpu, each.l4t && `L4T ${each.l4t}`], ", ");
   const measured = !["skipped", "error"].includes(cell.status);
   // After a failed `quantize` the host is the quantizer's, and the target did nothing.
   const unreached = cell.stage === "quantize";
@@ -181,7 +182,7 @@ function originSections(cell) {
       terms([
         ...used((unreached && preparer) || cell),
         ["Image", cell.image],
-        ["Host", host && joined([host.os, host.machine, host.cpu, host.l4t && `L4T ${host.l4t}`], ", ")],
+        ["Host", machine(host)],
         [
           "GPU",
           host &&
@@ -207,7 +208,7 @@ function originSections(cell) {
       !unreached &&
       section(
         `${cell.row.quantizer ? "Quantized" : "Converted"} by ${preparer.environment}`,
-        terms(used(preparer)),
+        terms([...used(preparer), ["Host", machine(preparer.host)]]),
       ),
   ];
 }
