@@ -72,6 +72,7 @@ def measure(job):
         os.write(1, b"first\n" + b"x" * (25 << 20) + b"last\n")
         time.sleep(600)
     if deed == "signal":
+        signal.signal(signal.SIGQUIT, signal.SIG_DFL)  # A shell starts its background jobs with it ignored.
         os.kill(os.getpid(), signal.Signals[job.options["text"]])
     if deed == "helper killed":
         with calling_tool():

@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 
 from driving import ROOT, verdict, wait_for
-from making import adder, endless, save, save_external
+from making import adder, endless, save, save_external, written
 from probing import PLUGINS
 from trtmatrix.words import Key
 
@@ -104,7 +104,8 @@ def test_a_killed_container_is_tried_once_more_and_is_then_an_error(dockered, en
 
 
 def test_a_memory_limit_is_that_cells_status(dockered, models):
-    hungry = save(adder(shape=(16384, 16384)), dockered.folder / "hungry.onnx")
+    table = written("(float[32768, 1] a, float[1, 32768] b) => (float[32768, 32768] y) { y = Add(a, b) }")
+    hungry = save(table, dockered.folder / "hungry.onnx")
     cells = dockered.cells(hungry, models[1], *ORT, "--jobs=1", "--memory=300M")
     assert [verdict(cell) for cell in cells] == ["run:out-of-memory", "run:pass"]
 
