@@ -5,6 +5,7 @@ import os
 import subprocess
 import time
 
+import numpy as np
 import pytest
 
 from making import adder, flip_a_byte, save, save_external
@@ -156,3 +157,11 @@ def test_a_run_keeps_to_the_cap_and_the_command_shows_and_trims(trtmatrix):
     assert 0 < shown["bytes"] == sum(each["bytes"] for each in shown["kinds"]) <= MIB
     assert "outcomes" in [each["kind"] for each in shown["kinds"]]
     assert "holds 0 bytes" in trtmatrix("cache", "--max=0").stdout
+
+
+@pytest.mark.parametrize("size", [2, MIB])
+def test_changing_outputs_does_not_change_what_the_next_reader_gets(cache, tmp_path, size):
+    np.savez(tmp_path / "made.npz", samples=1, names=["y"], **{"0_0": np.ones(size)})
+    digest = cache.keep_file(tmp_path / "made.npz")
+    cache.outputs(digest)["y"].pop()[:] = 0
+    assert np.array_equal(cache.outputs(digest)["y"], [np.ones(size)])

@@ -49,6 +49,36 @@ def test_a_file_that_cannot_be_read_is_refused(tmp_path, text):
         store.read_cells(tmp_path)
 
 
+def test_a_file_that_is_cut_short_or_goes_on_never_passes_for_whole(tmp_path):
+    whole = store.document([cell("a"), cell("b"), cell("c")])
+    lines = whole.splitlines(keepends=True)
+    cut = [whole[:end] for end in range(0, len(whole) - 1, 7)]
+    for text in (
+        *cut,
+        *("".join(lines[:end]) for end in range(5)),
+        whole + whole,
+        whole.replace(",\n", "\n", 1),
+    ):
+        (tmp_path / store.FILE).write_text(text)
+        with pytest.raises(BadInput, match="damaged"):
+            store.read_cells(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        str,
+        str.rstrip,
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: json.dumps(json.loads(text), indent=1),
+    ],
+)
+def test_the_layout_of_the_file_makes_no_difference(tmp_path, saved):
+    cells = [cell("a\u2028,\n"), cell("b", notes=("c",))]
+    (tmp_path / store.FILE).write_bytes(saved(store.document(cells)).encode())
+    assert store.read_cells(tmp_path) == cells
+
+
 @pytest.mark.parametrize(
     ("found", "stage", "expect", "met"),
     [

@@ -38,6 +38,7 @@ def update_folder(
         old = store.read_cells(folder)
         held = with_causes(store.updated(old, cells, declared), folder, cache)
         store.write_cells(folder, held, old, cache)
+        del old  # The reports need the room.
         outputs.refresh(folder, held)
 
 

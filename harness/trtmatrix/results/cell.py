@@ -86,7 +86,7 @@ class Cell(Record):
     quantizer: str | None = None
     status: Status
     stage: Stage | None = None
-    message: Annotated[WithPaths, BeforeValidator(lambda text: "" if text is None else text)] = ""
+    message: Annotated[WithPaths, BeforeValidator(lambda text: "" if text is None else text), SHARED] = ""
     cause: Annotated[Cause | None, SHARED] = None
     documented: Annotated[Prediction | None, SHARED] = None
     """For a skipped cell: what the documentation predicts. It is never a measurement."""
@@ -102,14 +102,14 @@ class Cell(Record):
     """The same cell with other verdicts, from the folders that were merged."""
     node: str | None = None
     operator: str | None = None
-    operators: tuple[str, ...] = ()
+    operators: Annotated[tuple[str, ...], SHARED] = ()
     """The operator types in a model that has few, which makes the cell say something of each."""
-    notes: tuple[WithPaths, ...] = ()
+    notes: Annotated[tuple[WithPaths, ...], SHARED] = ()
     warning: str | None = None
-    accuracy: Accuracy | None = None
+    accuracy: Annotated[Accuracy | None, SHARED] = None
     versions: dict[str, str] = {}
     lock: str | None = None
-    substitutions: tuple[str, ...] = ()
+    substitutions: Annotated[tuple[str, ...], SHARED] = ()
     image: str | None = None
     prepared_by: Preparation | None = None
     inputs: str | None = None

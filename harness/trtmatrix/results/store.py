@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -18,6 +19,7 @@ from trtmatrix.words import Key
 FORMAT = 1
 FILE = "results.json"
 
+_HEAD, _FOOT = f'{{"format": {FORMAT}, "cells": [\n', "]}\n"
 _OWN_LOG = re.compile(r"logs/[0-9a-f]{16}\.log")
 
 
@@ -41,10 +43,10 @@ def document(cells: Iterable[Cell]) -> str:
 
 def _lines(cells: Iterable[Cell]) -> Iterator[str]:
     """One cell a line, so that a change shows as such in a diff."""
-    yield f'{{"format": {FORMAT}, "cells": [\n'
+    yield _HEAD
     for index, cell in enumerate(cells):
         yield (",\n" if index else "") + cell.model_dump_json()
-    yield "\n]}\n"
+    yield f"\n{_FOOT}"
 
 
 def read_cells(folder: Path) -> list[Cell]:
@@ -53,6 +55,8 @@ def read_cells(folder: Path) -> list[Cell]:
     if not path.exists():
         return []
     try:
+        if cells := _read_by_line(path):
+            return cells
         content = path.read_bytes()
         # Not json.loads: its dictionaries take more room than the cells, and deep nesting overflows it.
         return _Document.model_validate_json(content.decode(json.detect_encoding(content))).cells
@@ -67,6 +71,18 @@ def read_cells(folder: Path) -> list[Cell]:
         raise BadInput(
             f"{path} is damaged, or not trtmatrix's: {_fault(error)}. Mend it, or move it away."
         ) from error
+
+
+def _read_by_line(path: Path) -> list[Cell]:
+    """For a file laid out as we write it, in a third of the memory. No cells for any other."""
+    with suppress(ValueError), path.open(encoding="utf-8") as file:
+        if file.readline(len(_HEAD)) == _HEAD:
+            cells = []
+            while (line := file.readline()).endswith(",\n"):
+                cells.append(Cell.model_validate_json(line[:-2]))
+            if file.read(len(_FOOT) + 1) == _FOOT:
+                return [*cells, Cell.model_validate_json(line)]
+    return []
 
 
 def _fault(error: ValueError) -> str:
