@@ -77,6 +77,9 @@ def test_a_file_as_people_save_it_reads_the_same(load, saved):
         ("format: 2\n" + CLEAN, 1, "Upgrade trtmatrix"),
         (f"```yaml\n{CLEAN}```", 1, "Markdown fence"),
         (CLEAN.replace("min_shapes: ", "min_shapes:\N{NO-BREAK SPACE}"), 6, "no-break spaces"),
+        ("environments:\n  a:\n    tools:\n      onnxruntime:\xa01.22.1\n", 3, "Line 4 has no-break spaces"),
+        ("scenarios:\n\xa0\xa0a: a.onnx\n", 2, "Line 2 has no-break spaces"),
+        (CLEAN + "combinations:\n  -\xa0targets: mine\n", 8, "Line 9 has no-break spaces"),
         ("", 1, "the file is empty"),
     ],
 )
@@ -85,6 +88,11 @@ def test_a_mistake_has_its_line_and_a_way_out(load, text, line, words):
         load(text)
     assert f"matrix.yaml:{line}: " in str(refusal.value)
     assert words in str(refusal.value)
+
+
+def test_a_no_break_space_in_a_sentence_is_kept(load):
+    scenario = load("scenarios:\n  a:\n    model: a.onnx\n    why: Note:\xa08\xa0GB\n").scenarios["a"]
+    assert scenario.why == "Note:\xa08\xa0GB"
 
 
 def test_aliases_that_expand_without_end_are_refused(load):

@@ -27,6 +27,8 @@ _TOO_LARGE = (
 )
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _BAD_ESCAPE = "a backslash in double quotes makes a code that is no character. Use single quotes."
+_NO_BREAK = "\N{NO-BREAK SPACE}"
+_USE_PLAIN = "no-break spaces, as text from a web page does. Replace them with plain ones."
 
 
 def fold(key: str) -> str:
@@ -39,13 +41,15 @@ class Document:
     path: Path
     data: object
     lines: dict[Place, int]
+    advice: str = ""
+    """What may lie behind any mistake in this file."""
 
     def mistake(self, place: Sequence[str | int], message: str) -> str:
         """The message, after the file and the line of the nearest value that was typed."""
         at = tuple(fold(part) if isinstance(part, str) else part for part in place)
         while at and at not in self.lines:
             at = at[:-1]
-        return f"{self.path}:{self.lines.get(at, 1)}: {message}"
+        return f"{self.path}:{self.lines.get(at, 1)}: {message}{self.advice}"
 
 
 def read_document(path: Path, *, trusted: bool = False) -> Document:
@@ -70,7 +74,7 @@ def read_document(path: Path, *, trusted: bool = False) -> Document:
     if root is None:
         raise BadInput(f"{path}:1: the file is empty. It needs `scenarios:` or `environments:`.")
     reader = _Reader(path)
-    return Document(path, reader.value(root, ()), reader.lines)
+    return Document(path, reader.value(root, ()), reader.lines, reader.advice)
 
 
 def _suits_libyaml(path: Path, content: bytes) -> bool:
@@ -105,8 +109,8 @@ def _syntax_message(path: Path, error: yaml.MarkedYAMLError) -> str:
         advice = "Use spaces, not tabs."
     elif "'`'" in problem:
         advice = "Remove the Markdown fence around it."
-    elif mark and mark.buffer and "\N{NO-BREAK SPACE}" in mark.buffer:
-        advice = "The file has no-break spaces, as text from a web page does. Replace them with plain ones."
+    elif mark and mark.buffer and _NO_BREAK in mark.buffer:
+        advice = f"The file has {_USE_PLAIN}"
         mark = error.context_mark or mark
     elif "alias" in f"{error.context} {problem}":
         advice = "Put a pattern that starts with * in quotes."
@@ -122,6 +126,7 @@ class _Reader:
         self.path = path
         self.lines: dict[Place, int] = {}
         self.values = self.characters = 0
+        self.advice = ""
 
     def value(self, node: yaml.Node, place: Place, depth: int = 0) -> object:
         self.values += 1
@@ -141,6 +146,9 @@ class _Reader:
             raise self._refuse(node, _TOO_LARGE)
         if _NOT_TEXT.search(text):
             raise self._refuse(node, _BAD_ESCAPE)
+        # YAML reads one as a letter, so it joins a key to its value or undoes an indent, with no complaint.
+        if _NO_BREAK in text and not self.advice and not getattr(node, "style", None):
+            self.advice = f" Line {node.start_mark.line + 1} has {_USE_PLAIN}"
         return text.strip()
 
     def _mapping(self, node: yaml.MappingNode, place: Place, depth: int) -> dict[str, object]:
@@ -172,4 +180,4 @@ class _Reader:
         return entries
 
     def _refuse(self, node: yaml.Node, message: str) -> BadInput:
-        return BadInput(f"{self.path}:{node.start_mark.line + 1}: {message}")
+        return BadInput(f"{self.path}:{node.start_mark.line + 1}: {message}{self.advice}")
