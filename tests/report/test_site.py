@@ -337,6 +337,12 @@ def test_a_failed_job_makes_the_night_red_though_no_cell_changed(visit, site_of)
     expect(tab.locator("#panel")).to_contain_text("did not measure it: no host reported it")
 
 
+def test_an_error_makes_the_page_red_though_no_cell_changed(visit, site_of):
+    tab = visit(site_of([cell("a"), cell("b", status="error", stage=None)], changed=[]))
+    tab.click("#summary .alarm >> text=1 cell met an error")
+    expect(tab.locator("tbody th")).to_have_text(["b"])
+
+
 def test_what_a_newer_release_breaks_is_shown_and_is_not_red(visit, site_of):
     ahead = cell(environment="tensorrt-rtx==1.8", tool="tensorrt-rtx", status="crash")
     broken = Change.between(cell(), ahead, "regressed")

@@ -98,6 +98,8 @@ const changeCounts = (changes) =>
     .map(([kind, count]) => `${count} ${CHANGES[kind][1].toLowerCase()}`)
     .join(", ");
 
+const redLink = (href, text) => h("a.alarm.worse", { href }, h("i", { ariaHidden: "true" }, "✕ "), text);
+
 function summary() {
   const measured = cells.filter((cell) => !["skipped", "error"].includes(cell.status));
   const days = [...tally(measured, (cell) => cell.date?.slice(0, 10)).keys()].sort();
@@ -109,12 +111,9 @@ function summary() {
   const ahead = newer.map(
     (each) => `${each.name}: ${each.problem ? "not measured" : changeCounts(each.changes) || "no change"}`,
   );
-  const changed = h(
-    red ? "a.alarm.worse" : "a",
-    { href: "#panel=changes" },
-    red && h("i", { ariaHidden: "true" }, "✕ "),
-    `What changed: ${joined(news, ", ") || "nothing"}`,
-  );
+  const told = `What changed: ${joined(news, ", ") || "nothing"}`;
+  const changed = red ? redLink("#panel=changes", told) : h("a", { href: "#panel=changes" }, told);
+  const errors = wordCounts.get("error");
   changed.onclick = (event) => {
     event.preventDefault();
     address.go({ panel: "changes", scenario: null, quantizer: null, device: null, on: null });
@@ -122,6 +121,7 @@ function summary() {
   return [
     h("b", size),
     `. ${joined([`${measured.length.toLocaleString("en")} of ${counted(cells.length, "cell")} measured`, when])}. `,
+    errors && [redLink("#status=error", `${counted(errors, "cell")} met an error`), " "],
     changes && changed,
     ahead.length > 0 && ` Newer than the matrix: ${ahead.join("; ")}.`,
   ];
