@@ -49,6 +49,12 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
 
 
+def write_unless_there(path: Path, content: bytes) -> None:
+    """An intact file keeps its stamp, so a run that is using it sees no change."""
+    if not path.is_file() or path.read_bytes() != content:
+        write_atomically(path, content)
+
+
 def remove(path: Path) -> None:
     """Whatever is there, if anything is. A link is not followed."""
     if path.is_dir() and not path.is_symlink():

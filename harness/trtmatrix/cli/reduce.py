@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from trtmatrix.cli.groups import model_options, running_options, target_options, with_groups
-from trtmatrix.cli.options import Json, MatrixFile, option
+from trtmatrix.cli.options import Json, MatrixFile, Model, option
 
 if TYPE_CHECKING:
     from trtmatrix.execution.session import Settings
@@ -17,12 +17,7 @@ if TYPE_CHECKING:
 @with_groups(selection=target_options, overrides=model_options, settings=running_options)
 def command(
     *,
-    model: Annotated[
-        str,
-        typer.Argument(
-            metavar="MODEL", help="A file, hf:OWNER/REPO/FILE or builtin:NAME.", show_default=False
-        ),
-    ],
+    model: Model,
     output: Annotated[Path, option("--output", "-o", value="FILE", help="Where the reduced model goes.")],
     random_weights: Annotated[
         bool, option("--random-weights", help="Replace weights, data and names, so that it can be shared.")

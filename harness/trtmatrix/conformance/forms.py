@@ -10,7 +10,7 @@ import onnx
 
 from trtmatrix.conformance.cases import Case
 from trtmatrix.conformance.stamps import Stamp, lowest_ir, lowest_opset, schema_of, stamped
-from trtmatrix.files import file_digest, write_atomically
+from trtmatrix.files import file_digest, write_unless_there
 from trtmatrix.matrix.schema import Scenario
 from trtmatrix.models.data import Array, Data
 from trtmatrix.models.model import Model, Output
@@ -61,8 +61,7 @@ class Forms:
     def _prepared(self, proto: onnx.ModelProto) -> Ready:
         content = proto.SerializeToString()
         path = self.case.folder / "forms" / f"{sha256(content).hexdigest()[:24]}.onnx"
-        if not path.is_file() or path.read_bytes() != content:
-            write_atomically(path, content)
+        write_unless_there(path, content)
         model, (inputs, outputs) = _strict(read_model(path, self._cache)), self._data
         # The data also gives a shape tensor's values to the profile.
         profile = settle(model.inputs, Asked({}, {}, {}), inputs)

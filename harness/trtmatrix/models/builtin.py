@@ -6,7 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from trtmatrix.errors import BadInput, unknown
-from trtmatrix.files import write_atomically
+from trtmatrix.files import write_unless_there
 from trtmatrix.matrix.load import BUILTIN
 
 
@@ -47,6 +47,5 @@ def _name(source: str, kind: str, known: Mapping[str, object]) -> str:
 
 def _stored(name: str, suffix: str, content: bytes, cache: Path) -> Path:
     path = cache / "builtin" / f"{name}-{sha256(content).hexdigest()[:16]}{suffix}"
-    if not path.exists() or path.read_bytes() != content:
-        write_atomically(path, content)
+    write_unless_there(path, content)
     return path

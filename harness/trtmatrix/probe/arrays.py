@@ -10,7 +10,7 @@ from .job import OUTPUTS, Job, Verdict
 
 Arrays = Dict[str, Any]
 
-_SAMPLES = 4
+SAMPLES = 4
 
 
 def samples(job: Job) -> List[Arrays]:
@@ -18,7 +18,7 @@ def samples(job: Job) -> List[Arrays]:
     inputs = job.options["inputs"]
     if job.data:
         return [supplied(inputs, job.data, job.options["keys"])]
-    return made_up_samples(job, range(_SAMPLES))
+    return made_up_samples(job, range(SAMPLES))
 
 
 def made_up_samples(job: Job, seeds: Sequence[int]) -> List[Arrays]:

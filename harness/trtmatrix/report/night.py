@@ -6,6 +6,7 @@ from dataclasses import replace
 from trtmatrix.nightly.night import Night
 from trtmatrix.report import changes, grid, junit
 from trtmatrix.report.markdown import as_code, as_text
+from trtmatrix.report.wrapping import WIDEST_PROSE
 from trtmatrix.results.changes import Change, Newer
 from trtmatrix.text import listed, printable, shortened
 
@@ -53,7 +54,7 @@ def cases(night: Night) -> list[junit.Case]:
     listing += [junit.Case(fault.job, "jobs", "error", fault.message) for fault in night.faults]
     for newer in night.newer:
         broken = newer.problem or any(change.kind == "regressed" for change in newer.changes)
-        told = changes.render(newer.changes, 110)
+        told = changes.render(newer.changes, WIDEST_PROSE)
         listing.append(
             junit.Case(
                 newer.name, "newer releases", "skipped" if broken else "passed", _newer_title(newer), told

@@ -11,11 +11,9 @@ from trtmatrix.matrix.load import Declared
 from trtmatrix.matrix.plan import Planned
 from trtmatrix.matrix.schema import Scenario
 from trtmatrix.models.prepare import Ready, prepare_one
-from trtmatrix.probe.arrays import made_up
+from trtmatrix.probe.arrays import SAMPLES, made_up
 from trtmatrix.results.accuracy import Array
 from trtmatrix.results.cell import Cell
-
-_SAMPLES = 4  # As in the probe.
 
 
 def made_ready(session: Session, scenario: Scenario) -> Ready:
@@ -39,4 +37,4 @@ def tried(session: Session, wanted: Sequence[tuple[Planned, Ready]]) -> list[Cel
 def made_up_inputs(ready: Ready, reference: Declared) -> list[dict[str, Array]]:
     """Each of the samples that `run` makes up."""
     feed = cast(list[dict[str, Any]], requests.referring(reference, ready, ready.model).options["inputs"])
-    return [made_up(feed, seed) for seed in range(_SAMPLES)]
+    return [made_up(feed, seed) for seed in range(SAMPLES)]

@@ -17,7 +17,7 @@ from trtmatrix.models.graph import fixed_dims
 from trtmatrix.probe.graphs import all_nodes
 from trtmatrix.results.accuracy import Array
 from trtmatrix.triage.reduce.case import Arrays, Case, extent
-from trtmatrix.triage.reduce.inference import is_known
+from trtmatrix.triage.reduce.inference import is_known, is_local
 from trtmatrix.triage.reduce.structure import read_by_plugins, structural
 
 _TEXTS = (
@@ -193,7 +193,7 @@ def _scramble_attributes(
     if standard and not constant and node.op_type not in ("TfIdfVectorizer", "StringNormalizer"):
         return
     # A function may make a constant of any of its attributes.
-    local = any((each.domain, each.name) == (node.domain, node.op_type) for each in model.functions)
+    local = is_local(node, model)
     for each in node.attribute:
         if each.ref_attr_name:
             continue

@@ -61,10 +61,15 @@ def inferred(model: pb.ModelProto, wiring: Wiring, shapes: Mapping[str, Dims]) -
     return types
 
 
+def is_local(node: pb.NodeProto, model: pb.ModelProto) -> bool:
+    """Whether it calls one of the model's own functions."""
+    return any((each.domain, each.name) == (node.domain, node.op_type) for each in model.functions)
+
+
 def is_known(node: pb.NodeProto, model: pb.ModelProto) -> bool:
     """Whether ONNX or the model itself defines its operator."""
-    own = any((each.domain, each.name) == (node.domain, node.op_type) for each in model.functions)
-    return own or bool(ONNX.defs.has_schema(node.op_type, "" if node.domain == "ai.onnx" else node.domain))
+    domain = "" if node.domain == "ai.onnx" else node.domain
+    return is_local(node, model) or bool(ONNX.defs.has_schema(node.op_type, domain))
 
 
 def is_typed(kind: pb.TypeProto) -> bool:
