@@ -1,6 +1,5 @@
 """What a bisection found, for the terminal and as JSON."""
 
-import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -78,12 +77,7 @@ def _releases(trials: Sequence[Trial], width: int) -> Iterator[str]:
         rows.append((_span(run), state(run[0]) + (f" ({len(run)} releases)" if len(run) > 1 else "")))
     margin = max(len(label) for label, _ in rows) + 2
     for label, text in rows:
-        yield textwrap.fill(
-            printable(text),
-            max(width, margin + 30),
-            initial_indent=label.ljust(margin),
-            subsequent_indent=" " * margin,
-        )
+        yield from wrap(text, max(width, margin + 30), label.ljust(margin))
 
 
 def _change(tool: Tool, change: Change, told: set[object], width: int) -> Iterator[str]:

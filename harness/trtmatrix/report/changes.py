@@ -1,12 +1,12 @@
 """Changes in words, for a terminal and for a job's summary. Cells that changed alike are told once."""
 
-import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from trtmatrix.report.findings import advice
 from trtmatrix.report.grid import Row, word
+from trtmatrix.report.wrapping import wrap
 from trtmatrix.results.cell import Cell
 from trtmatrix.results.changes import KINDS, Change, Kind
 from trtmatrix.results.gist import gist, unwrapped
@@ -143,11 +143,4 @@ def _message(cell: Cell) -> str:
 
 
 def _wrapped(text: str, first: str, width: int) -> list[str]:
-    return textwrap.wrap(
-        printable(text),
-        width,
-        initial_indent=first,
-        subsequent_indent="    ",
-        break_on_hyphens=False,
-        break_long_words=False,
-    )
+    return wrap(text, width, first, indent="    ", whole_words=True)

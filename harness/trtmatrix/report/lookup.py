@@ -3,11 +3,11 @@
 import json
 import shlex
 import shutil
-import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 
 from trtmatrix.knowledge.lookup.answer import Answer, Entry, Measurement, Nearby, Reason
+from trtmatrix.report.wrapping import wrap
 from trtmatrix.results.operator_table import LABELS, Finding, Summary
 from trtmatrix.text import counted, listed, printable, shortened
 
@@ -53,16 +53,9 @@ def print_answer(answer: Answer, as_json: bool) -> None:
     print(json.dumps(asdict(answer), indent=2) if as_json else "\n\n".join(_sections(answer)))
 
 
-def wrapped(text: str, first: str = "", rest: str | None = None) -> str:
+def wrapped(text: str, first: str = "") -> str:
     width = max(60, min(shutil.get_terminal_size((110, 0)).columns, 120))
-    return textwrap.fill(
-        printable(text),
-        width,
-        initial_indent=first,
-        subsequent_indent=" " * len(first) if rest is None else rest,
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
+    return "\n".join(wrap(text, width, first, whole_words=True))
 
 
 def nearby_lines(nearest: Iterable[Nearby], indent: str) -> Iterator[str]:

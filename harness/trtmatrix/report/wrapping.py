@@ -13,12 +13,15 @@ def terminal_width(least: int = 40, most: int | None = None) -> int:
     return max(least, min(columns, most or columns))
 
 
-def wrap(text: str, width: int, label: str = "") -> list[str]:
-    """The lines after the first are indented as far as its label goes."""
+def wrap(
+    text: str, width: int, label: str = "", *, indent: str | None = None, whole_words: bool = False
+) -> list[str]:
+    """The lines after the first are indented as far as its label goes, unless `indent` is given."""
     return textwrap.wrap(
         printable(text),
         width,
         initial_indent=label,
-        subsequent_indent=" " * len(label),
+        subsequent_indent=" " * len(label) if indent is None else indent,
+        break_long_words=not whole_words,
         break_on_hyphens=False,
     )
