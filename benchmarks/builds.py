@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from benchmarks.caches import lend_environments
 from benchmarks.rival import install_polygraphy, timed
 from benchmarks.small_models import write_models
 from trtmatrix import places
@@ -74,9 +75,7 @@ def main() -> int:
 
 def _round(folder: Path, python: Path, count: int, docker: Sequence[str]) -> dict[str, float]:
     def run(cache: Path, jobs: int, *more: str, cached: bool = False) -> float:
-        if not cache.exists():  # Empty but for the environment, whose installation is not timed.
-            cache.mkdir()
-            (cache / "environments").symlink_to(python.parents[2])
+        lend_environments(cache)
         out = cache / "results"
         command = [sys.executable, "-m", "trtmatrix", "run", folder / "models", "--on", TARGET, "--out", out]
         taken = _timed([*command, f"--jobs={jobs}", *more], TRTMATRIX_CACHE=str(cache))

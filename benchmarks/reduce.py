@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import onnx
 
+from benchmarks.caches import lend_environments
 from benchmarks.planted import Plant, int8_convolution, large_top_k, planted
 from benchmarks.rival import install_polygraphy, timed
 from trtmatrix import places
@@ -80,12 +81,12 @@ def _race(fault: Fault, source: Path, folder: Path, rounds: int) -> tuple[int, R
     target = matrix.environments[fault.target]
     with open_workplace(cache, say) as workplace:
         for each in (target, matrix.reference):
-            environments = install(each.name, lock_for(each, cache, say), workplace).parents[2]
+            install(each.name, lock_for(each, cache, say), workplace)
     version = lock_for(target, cache, say).pins(target.spec)["tensorrt-rtx"]
     polygraphy = install_polygraphy(folder, version, *_RIVAL_NEEDS)
     model = _static(onnx.load(source), folder, polygraphy)
     onnx.save(planted(model, fault.plant), folder / "planted.onnx")
-    pairs = [(_ours(fault, folder, environments), _theirs(fault, folder, polygraphy)) for _ in range(rounds)]
+    pairs = [(_ours(fault, folder), _theirs(fault, folder, polygraphy)) for _ in range(rounds)]
     ours, theirs = (
         Result(statistics.median(each.seconds for each in side), max(each.nodes for each in side))
         for side in zip(*pairs, strict=True)
@@ -107,9 +108,9 @@ def _static(model: onnx.ModelProto, folder: Path, polygraphy: Path) -> onnx.Mode
     return onnx.load(path)
 
 
-def _ours(fault: Fault, folder: Path, environments: Path) -> Result:
-    home = Path(tempfile.mkdtemp(dir=folder))  # A cache that is empty but for the environments.
-    (home / "environments").symlink_to(environments)
+def _ours(fault: Fault, folder: Path) -> Result:
+    home = Path(tempfile.mkdtemp(dir=folder))
+    lend_environments(home)
     command = [sys.executable, "-m", "trtmatrix", "reduce", folder / "planted.onnx", "--on", fault.target]
     seconds, said = timed([*command, "-o", home / "small.onnx", "--json"], TRTMATRIX_CACHE=str(home))
     told = json.loads(said)

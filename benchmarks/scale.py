@@ -16,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 import onnx
 
+from benchmarks.caches import lend_environments
 from trtmatrix import places
 from trtmatrix.files import file_digest
 from trtmatrix.report.columns import print_columns
@@ -141,9 +142,7 @@ def _large_model(folder: Path, gigabytes: int) -> list[Goal]:
 
 def _run(home: Path, model: str, cache: Path | None = None) -> Use:
     cache = cache or home / "cache"
-    if not cache.exists():
-        cache.mkdir()
-        (cache / "environments").symlink_to(places.cache_folder() / "environments")
+    lend_environments(cache)
     (home / "matrix.yaml").write_text(
         "combinations: [{targets: ort-*}, {targets: [x86-trt-*, jetpack-*], tools: tensorrt}]"
     )

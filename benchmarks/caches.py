@@ -1,0 +1,13 @@
+"""Caches for timed runs, in which nothing has been measured and nothing needs installing."""
+
+from pathlib import Path
+
+from trtmatrix import places
+
+
+def lend_environments(cache: Path) -> None:
+    """A cache that has environments already is left as it is."""
+    link = cache / "environments"
+    if not link.exists():
+        cache.mkdir(exist_ok=True)
+        link.symlink_to(places.cache_folder() / "environments")
