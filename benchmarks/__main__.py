@@ -1,7 +1,10 @@
 """Runs every benchmark, or the one that is named with its options. A missed goal exits 1."""
 
+import compileall
 import subprocess
 import sys
+
+from trtmatrix import places
 
 NAMES = ("builds", "scale", "reduce", "site", "lookup", "explain")
 
@@ -9,6 +12,8 @@ NAMES = ("builds", "scale", "reduce", "site", "lookup", "explain")
 def main(arguments: list[str]) -> int:
     if arguments and arguments[0] not in NAMES:
         arguments = ["builds", *arguments]
+    # An installed copy has byte code, as Polygraphy does here. An editable one may have none.
+    compileall.compile_dir(places.PACKAGE, quiet=1)
     failed = False
     for name, *options in [arguments] if arguments else [[name] for name in NAMES]:
         print(f"== {name}", flush=True)

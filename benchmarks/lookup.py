@@ -1,13 +1,10 @@
 """Times whole `trtmatrix lookup` commands: `python -m benchmarks.lookup`. Fails if one misses the goal."""
 
-import compileall
 import resource
 import shlex
 import statistics
 import subprocess
 import sys
-
-from trtmatrix import places
 
 GOAL_SECONDS = 0.3
 ROUNDS = 9
@@ -30,7 +27,6 @@ def cpu_seconds(question: str) -> float:
 
 
 def main() -> None:
-    compileall.compile_dir(places.PACKAGE, quiet=1)
     medians = {each: statistics.median(cpu_seconds(each) for _ in range(ROUNDS)) for each in QUESTIONS}
     for question, seconds in medians.items():
         print(f"{seconds:.2f} s  {question}")

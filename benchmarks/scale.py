@@ -1,7 +1,6 @@
 """The main process's time and memory as cells and models grow, and its start-up. A missed goal exits 1."""
 
 import argparse
-import compileall
 import json
 import os
 import re
@@ -54,7 +53,6 @@ def main() -> int:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
-        compileall.compile_dir(places.PACKAGE, quiet=1)
         _run(folder, "builtin:nonzero", places.cache_folder())  # Installing is not timed.
         goals = [*_start_up(), *_cells(folder, options.cells), *_large_model(folder, options.gigabytes)]
     rows = [
