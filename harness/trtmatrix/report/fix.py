@@ -108,5 +108,7 @@ def _nearest(answer: Answer) -> str:
         return "No other environment is known to pass it."
     if near.basis == "predicted":
         return f"{near.environment} has no known obstacle for the original: predicted, not measured."
+    if near.tool == "modelopt":
+        return f"Quantized by {near.environment}, the original passes on {answer.environment}: measured."
     other = f" No other release of {answer.tool} is known to." if near.tool != answer.tool else ""
     return f"{near.environment} passes the original: measured.{other}"

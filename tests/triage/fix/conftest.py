@@ -37,13 +37,15 @@ class Bench:
         path = model if isinstance(model, Path) else save(model, self.file())
         return made_ready(self.session, Scenario(model=str(path), **options))
 
+    def target(self, ready, on, quantizer="modelopt-0.33"):
+        quantizers = [quantizer] * bool(ready.scenario.quantize)
+        selection = Selection([on], quantizers, tools=["tensorrt"] * on.startswith(("x86", "jetpack")))
+        return Target(plan(self.session.context.matrix, {"net": ready.scenario}, selection, given=True)[0])
+
     def fix(self, model, on, **options):
         """The answer, and the model that was written, if one was."""
         ready, output = self.ready(model, **options), self.file()
-        quantizers = ["modelopt-0.33"] * ("quantize" in options)
-        selection = Selection([on], quantizers, tools=["tensorrt"] * on.startswith(("x86", "jetpack")))
-        planned = plan(self.session.context.matrix, {"net": ready.scenario}, selection, given=True)[0]
-        answer = repair(self.session, Target(planned), ready, output)
+        answer = repair(self.session, self.target(ready, on), ready, output)
         assert output.exists() == (answer.outcome == "fixed")
         return answer, onnx.load(output) if output.exists() else None
 

@@ -22,8 +22,11 @@ from trtmatrix.matrix.plan import Selection
 from trtmatrix.report.fix import describe
 from trtmatrix.report.predictions import describe as describe_predictions
 from trtmatrix.scenarios.builder import Graph
+from trtmatrix.triage.fix.answer import Answer, Nearest
 from trtmatrix.triage.fix.editing import Editor, nodes_of
+from trtmatrix.triage.fix.nearest import nearest
 from trtmatrix.triage.fix.rewrites import REWRITES
+from trtmatrix.triage.fix.target import judge
 from trtmatrix.triage.fix.terms import Change
 from trtmatrix.triage.writing import check_destination
 
@@ -44,7 +47,7 @@ def test_a_model_that_passes_is_left_alone(bench):
 
 
 @pytest.mark.parametrize(
-    ("model", "on", "nearest", "words"),
+    ("model", "on", "near", "words"),
     [
         ("qdq-symmetric-conv", "trt-rtx-1.4", ("trt-rtx-1.7", "measured"), "passes the original: measured"),
         pytest.param("nonzero", "x86-trt-8.4", ("x86-trt-8.5", "predicted"), "not measured", marks=no_gpu),
@@ -55,11 +58,37 @@ def test_a_model_that_passes_is_left_alone(bench):
         ("custom-op-no-plugin", "ort-1.32", None, "No other environment"),
     ],
 )
-def test_with_no_rewrite_the_nearest_environment_is_named(bench, model, on, nearest, words):
+def test_with_no_rewrite_the_nearest_environment_is_named(bench, model, on, near, words):
     answer, _ = bench.fix(model, on)
     assert answer.outcome == "no-fix"
-    assert (answer.nearest and (answer.nearest.environment, answer.nearest.basis)) == nearest
+    assert (answer.nearest and (answer.nearest.environment, answer.nearest.basis)) == near
     assert words in told(answer)
+
+
+def convolution(operator, opset):
+    head = "(float[1,2,8,8] x) => (float[1,2,8,8] y) <float[2,2,1,1] w = {1, 2, 3, 4}>"
+    return parsed(f"{head} {{ y = {operator}(x, w) }}", opset, 10)
+
+
+def test_another_quantizer_is_nearer_than_another_target(bench):
+    # ModelOpt 0.29 calibrates on an ONNX Runtime that stops at opset 21.
+    ready = bench.ready(convolution("Conv", 22), quantize="int8")
+    target = bench.target(ready, "trt-rtx-1.7", "modelopt-0.29")
+    before = judge(bench.session, target, ready)
+    assert (before.status, before.stage) == ("fail", "quantize")
+
+    found = nearest(bench.session, target, ready, before.basis)
+
+    assert found == Nearest(environment="modelopt-0.33", tool="modelopt", basis="measured")
+    key = {"model": "net", "environment": target.name, "tool": "tensorrt-rtx", "basis": "measured"}
+    answer = Answer(outcome="no-fix", before=before, reason="None.", nearest=found, **key)
+    assert "Quantized by modelopt-0.33, the original passes on trt-rtx-1.7: measured." in told(answer)
+
+
+def test_a_heavy_quantizer_is_named_and_not_installed(bench):
+    answer, _ = bench.fix(convolution("ConvTranspose", 17), "ort-1.32", quantize="int8")
+    assert (answer.outcome, answer.before.cause.id, answer.nearest) == ("no-fix", "nothing-quantized", None)
+    assert "--quantize-on modelopt-0.49 may pass. It is a large download, and was not tried." in answer.notes
 
 
 @pytest.mark.parametrize(

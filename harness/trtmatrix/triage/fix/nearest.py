@@ -8,10 +8,11 @@ from trtmatrix.execution.session import Session
 from trtmatrix.facts.versions import before, numbers
 from trtmatrix.knowledge.predict.survey import converted_to, predict, survey
 from trtmatrix.knowledge.predict.targets import documented
-from trtmatrix.matrix.load import Declared
+from trtmatrix.matrix.load import Declared, Matrix
+from trtmatrix.matrix.plan import Planned
 from trtmatrix.models.prepare import Ready
 from trtmatrix.models.read import read_proto
-from trtmatrix.triage.fix.answer import Nearest
+from trtmatrix.triage.fix.answer import Basis, Nearest
 from trtmatrix.triage.fix.target import Target
 from trtmatrix.triage.trials import tried
 from trtmatrix.words import Tool
@@ -19,7 +20,28 @@ from trtmatrix.words import Tool
 Item = TypeVar("Item")
 
 
-def nearest(session: Session, target: Target, ready: Ready) -> Nearest | None:
+def nearest(session: Session, target: Target, ready: Ready, basis: Basis) -> Nearest | None:
+    """Another quantizer leaves the target as it is, so it goes first where the target can be measured."""
+    quantizers = other_quantizers(session.context.matrix, target, heavy=False) if basis == "measured" else []
+    for each in quantizers:
+        if _passes(session, replace(target.planned, quantizer=each), ready, each):
+            return Nearest(environment=each.name, tool="modelopt", basis="measured")
+    return _other_target(session, target, ready)
+
+
+def other_quantizers(matrix: Matrix, target: Target, *, heavy: bool) -> list[Declared]:
+    """The nearest first, and no images, which may need a GPU."""
+    if not (own := target.planned.quantizer):
+        return []
+    others = (
+        each
+        for each in matrix.quantizers.values()
+        if each.name != own.name and not each.spec.base and each.spec.heavy == heavy
+    )
+    return _by_nearness(others, lambda each: each.spec.tools["modelopt"], own.spec.tools["modelopt"])
+
+
+def _other_target(session: Session, target: Target, ready: Ready) -> Nearest | None:
     """Another release of the same tool, or else ONNX Runtime, which is named as the other tool that it is."""
     matrix, tool = session.context.matrix, target.planned.tool
     if tool == "tensorrt":
@@ -49,13 +71,17 @@ def _measured(
     session: Session, target: Target, ready: Ready, environments: Iterable[Declared], tool: Tool
 ) -> Nearest | None:
     for each in environments:
-        session.context.runners.workplace.say(f"Trying the original on {each.name}")
         planned = replace(target.planned, target=each)
         if tool == "onnxruntime":
             planned = replace(planned, tool=tool, provider="cpu", device=None)
-        if tried(session, [(planned, ready)])[0].status == "pass":
+        if _passes(session, planned, ready, each):
             return Nearest(environment=each.name, tool=tool, basis="measured")
     return None
+
+
+def _passes(session: Session, planned: Planned, ready: Ready, changed: Declared) -> bool:
+    session.context.runners.workplace.say(f"Trying the original on {changed.name}")
+    return tried(session, [(planned, ready)])[0].status == "pass"
 
 
 def _predicted(target: Target, ready: Ready) -> Nearest | None:

@@ -10,7 +10,7 @@ from trtmatrix.knowledge.rewrites import offered
 from trtmatrix.models.prepare import Ready
 from trtmatrix.triage.fix.answer import Answer, Applied
 from trtmatrix.triage.fix.editing import nodes_of
-from trtmatrix.triage.fix.nearest import nearest
+from trtmatrix.triage.fix.nearest import nearest, other_quantizers
 from trtmatrix.triage.fix.proof import Disproved, prove
 from trtmatrix.triage.fix.search import Search, search
 from trtmatrix.triage.fix.target import Target, blocking, judge
@@ -45,8 +45,13 @@ def repair(session: Session, target: Target, ready: Ready, output: Path) -> Answ
     )
 
     def unfixed(reason: str) -> Answer:
-        elsewhere = nearest(session, target, ready)
-        return answer.model_copy(update={"outcome": "no-fix", "reason": reason, "nearest": elsewhere})
+        elsewhere, notes = nearest(session, target, ready, first.basis), answer.notes
+        large = other_quantizers(session.context.matrix, target, heavy=True)
+        if large and first.basis == "measured" and not elsewhere:
+            notes += (f"--quantize-on {large[0].name} may pass. It is a large download, and was not tried.",)
+        return answer.model_copy(
+            update={"outcome": "no-fix", "reason": reason, "nearest": elsewhere, "notes": notes}
+        )
 
     # A predicted risk that a rewrite was called for, and refused, is not passed over.
     if not found.verdict.passes or (found.refusals and not found.rounds):
