@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from driving import ROOT, serving
-from making import adder, save
+from making import adder, cell, save
 from trtmatrix.results import store
 
 RELEASED = ROOT / "tests/results/released"
@@ -153,3 +153,15 @@ def test_merge_keeps_origins_and_logs(bare_trtmatrix, published):
     }
     assert all((bare_trtmatrix.folder / "all" / log).exists() for each in sources for log in each.logs)
     assert "does not exist" in bare_trtmatrix("merge", "nowhere", "--out=all", code=2).stderr
+
+
+def test_merge_tells_of_older_cells_that_cover_for_a_silent_host(bare_trtmatrix):
+    def said(*cells):
+        folder = bare_trtmatrix.folder / "tonight"
+        store.write_cells(folder, cells, [], folder)
+        return bare_trtmatrix("merge", folder, "--out=all").stderr
+
+    server, board = cell(), cell(environment="orin")
+    assert said(server, board) == said(server, board) == ""
+    for silent in [], [cell(environment="orin", status="skipped", stage=None)]:
+        assert "No given folder measured 1 cell that all already held, on orin." in said(server, *silent)

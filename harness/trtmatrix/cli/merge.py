@@ -28,15 +28,22 @@ def command(
     from trtmatrix.report.grid import tally
     from trtmatrix.report.progress import say
     from trtmatrix.results import store
-    from trtmatrix.results.merge import merge, verdict_with_origin
-    from trtmatrix.text import counted
+    from trtmatrix.results.merge import left_standing, merge, verdict_with_origin
+    from trtmatrix.text import counted, listed, printable
 
     sources = dict(map(store.read_results, folders))
     check_folder(out)
+    given = [cell for cells in sources.values() for cell in cells]
     sources[out] = store.read_cells(out)
     merged = merge(with_fresh_causes(cells, folder) for folder, cells in sources.items())
     write_folder(out, merged, sources, places.cache_folder())
 
+    if older := left_standing(merged, given):
+        names = printable(listed((cell.environment for cell in older), 5))
+        say(
+            f"No given folder measured {counted(len(older), 'cell')} that {out} already held, on {names}."
+            " They stay, and would cover for a host that is down. An empty --out leaves them out."
+        )
     disputed = [cell for cell in merged if cell.disagreeing]
     if disputed:
         say(f"The folders disagree on {counted(len(disputed), 'cell')}. The first verdict is the table's:")

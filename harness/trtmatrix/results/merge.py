@@ -21,6 +21,12 @@ def merge(folders: Iterable[Sequence[Cell]]) -> list[Cell]:
     ]
 
 
+def left_standing(merged: Iterable[Cell], given: Iterable[Cell]) -> list[Cell]:
+    """The verdicts for which none of the given cells speaks."""
+    spoken_for = {cell.identity for cell in given if cell.measured}
+    return [cell for cell in merged if cell.measured and cell.identity not in spoken_for]
+
+
 def _unpacked(cell: Cell) -> Iterator[Cell]:
     notes = tuple(note for note in cell.notes if not note.startswith(_NOTE))
     yield cell.model_copy(update={"disagreeing": (), "notes": notes}) if cell.disagreeing else cell
