@@ -3,7 +3,7 @@ import json
 import pytest
 
 from driving import ROOT
-from making import cell
+from making import cell, host
 from trtmatrix.errors import BadInput
 from trtmatrix.results import store
 from trtmatrix.results.require import meets
@@ -19,6 +19,14 @@ def test_a_measured_cell_outlives_a_skip_only_while_its_inputs_are_unchanged(sta
     assert store.updated([kept], [measured]) == [measured]
     assert store.updated([measured], [other]) == [other]
     assert store.updated([same], [measured]) == [measured]
+
+
+@pytest.mark.parametrize("inputs", ["a", None])
+@pytest.mark.parametrize("gpus", [[None], ["A100", "Orin"]])
+def test_a_measured_cell_outlives_a_model_that_cannot_be_read(gpus, inputs):
+    measured = [cell(inputs=inputs, host=host(gpu)) for gpu in gpus]
+    kept = store.updated(measured, [cell(status="error", stage=None, message="no such file")])
+    assert kept == [each.model_copy(update={"missed": "error: no such file"}) for each in measured]
 
 
 def test_cells_that_the_matrix_no_longer_has_are_dropped():

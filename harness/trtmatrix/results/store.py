@@ -139,6 +139,8 @@ def by_key(cells: Iterable[Cell]) -> dict[Key, list[Cell]]:
 def _joined(old: Sequence[Cell], new: Sequence[Cell]) -> list[Cell]:
     """The cells of one key, one for each GPU. Another GPU's outlives a run only while its inputs do."""
     inputs = {cell.inputs for cell in new} - {None}
+    if not any(cell.inputs or cell.measured for cell in new):
+        inputs = {cell.inputs for cell in old}  # A model that cannot be read is not known to have changed.
     unquantized = any(cell.measured and cell.for_any_gpu for cell in new)
     reached = any(not cell.for_any_gpu for cell in new)
     cells = {
