@@ -111,6 +111,17 @@ def test_a_board_that_stops_answering_is_missed_though_its_cells_are_kept(team):
 def test_a_nightly_overwrites_no_folder_but_its_own(team):
     assert "no nightly wrote" in team("nightly", "--out=.", code=2).stderr
     assert "is what to compare with" in team("nightly", "--out=results", code=2).stderr
+    docs = team.folder / "docs"
+    docs.mkdir()
+    (docs / "table.md").write_text("mine")
+    for summary in (
+        "# Summary",
+        "# The nightly passed (1 cell: 1 pass)",
+    ):  # Their own, and a copied one.
+        (docs / "summary.md").write_text(summary)
+        before = contents(docs)
+        assert "choose another --out" in team("nightly", "--out=docs", code=2).stderr
+        assert contents(docs) == before
 
 
 def test_what_breaks_on_upgrading(bare_trtmatrix):

@@ -25,6 +25,7 @@ from trtmatrix.report import night as reports
 from trtmatrix.report.columns import print_columns
 from trtmatrix.report.folder import check_can_be_folder, check_folder
 from trtmatrix.report.grid import tally
+from trtmatrix.report.outputs import opens_with
 from trtmatrix.report.progress import say
 from trtmatrix.report.publish import publish
 from trtmatrix.report.site import page
@@ -102,7 +103,7 @@ def do_job(order: Order, name: str, out: Path, settings: Settings, *, as_json: b
     jobs = {job.name: job for job in order.jobs}
     if name not in jobs:
         raise BadInput(f"--job: {unknown('job', name, jobs)}")
-    _check_ours(out / name, Share.FILE, order)
+    _check_ours(out / name, order, signed=(out / name / Share.FILE).exists())
     # Were this job to die, an earlier night's folder must not pass for tonight's.
     if (out / name / store.FILE).exists():
         store.write_cells(out / name, [], store.read_cells(out / name), settings.cache)
@@ -122,7 +123,7 @@ def report(
     order: Order, parts: Path | None, out: Path, settings: Settings, *, accept: bool, as_json: bool
 ) -> int:
     """Measures here or, given `parts`, takes what the jobs measured. Returns the exit code."""
-    _check_ours(out, reports.SUMMARY, order)
+    _check_ours(out, order, signed=opens_with(out / reports.SUMMARY, reports.OPENING))
     if accept:
         if places.is_borrowed(order.whole.matrix.document.path):
             raise BadInput("--accept would change the bundled results. Run it beside a matrix of your own.")
@@ -203,14 +204,14 @@ def _gathered(jobs: Sequence[Job], parts: Path) -> tuple[Share, list[Fault]]:
     ), faults
 
 
-def _check_ours(folder: Path, sign: str, order: Order) -> None:
+def _check_ours(folder: Path, order: Order, *, signed: bool) -> None:
     """A night replaces what its folder held, so that must be an earlier night's."""
     check_can_be_folder(folder, "--out")
     if folder.resolve() == order.against.resolve():
         raise BadInput(f"{folder} is what to compare with. Choose another --out; --accept updates it.")
-    if folder.exists() and any(folder.iterdir()) and not (folder / sign).exists():
+    if folder.exists() and any(folder.iterdir()) and not signed:
         raise BadInput(f"{folder} holds files that no nightly wrote. Empty it, or choose another --out.")
-    store.read_cells(folder)
+    check_folder(folder)
 
 
 def _tell_github(variable: str, text: str) -> None:

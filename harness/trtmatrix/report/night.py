@@ -13,6 +13,10 @@ from trtmatrix.text import listed, printable, shortened
 SUMMARY = "summary.md"
 JUNIT = "changes.xml"
 
+_SUBJECT = "The nightly "
+OPENING = f"# {_SUBJECT}"
+"""How a summary that we wrote begins."""
+
 # GitHub drops a summary of over 1 MiB whole.
 _MOST_BYTES = 1_000_000
 _ADVISORY = "They are not in the matrix, so what they break does not fail the nightly."
@@ -76,7 +80,7 @@ def _case(change: Change) -> junit.Case:
 
 def _outcome(night: Night) -> str:
     counts = grid.tally(night.cells) if night.cells else "no cells"
-    return f"The nightly {'failed' if night.exit_code else 'passed'} ({counts})"
+    return f"{_SUBJECT}{'failed' if night.exit_code else 'passed'} ({counts})"
 
 
 def _troubles(night: Night) -> Iterator[str]:
