@@ -85,6 +85,16 @@ PREDICTED = [
     ),
     ("float-interface", "x86-trt-8.4", "uint8-input-cast"),
     (
+        "float-interface",
+        "jetpack-4.6.1",
+        parsed("(float[2,8] x) => (uint8[2,1] y) { a = ArgMax<axis=1>(x) y = Cast<to=2>(a) }", 13),
+    ),
+    (
+        "float-interface",
+        "jetpack-4.6.1",
+        parsed("(float[8] x, float[8] z) => (uint8[8] y) { a = Greater(x, z) y = Cast<to=2>(a) }", 13),
+    ),
+    (
         "widen-uint8 float-interface",
         "x86-trt-8.4",
         parsed("(uint8[2,8] x) => (uint8[2,8] y) { y = Mul(x, x) }"),

@@ -5,12 +5,16 @@ import onnx_ir as ir
 from trtmatrix.text import counted
 from trtmatrix.triage.fix.editing import Editor, Type, required
 from trtmatrix.triage.fix.retyping import nodes_with
+from trtmatrix.triage.fix.rewrites.uint8 import widen_uint8
 from trtmatrix.triage.fix.terms import Change, Need
 
 
 def float_interface(model: ir.Model, need: Need) -> Change | None:
     """Only once nothing inside computes with the type, so that each such tensor is next to a cast."""
     dtype = Type.DOUBLE if need.obstacle == "float64-tensor" else Type.UINT8
+    at_an_end = any(each.dtype == dtype for each in (*model.graph.inputs, *model.graph.outputs))
+    # Widening alone may leave the finding as it was, as for a mask that is cast from integers.
+    widened = widen_uint8(model, need) if at_an_end and dtype == Type.UINT8 else None
     if nodes_with(model, dtype):
         return None
     notes = []
@@ -24,4 +28,6 @@ def float_interface(model: ir.Model, need: Need) -> Change | None:
                 x = required(cast, 0)
                 add.replace(add("Floor", add("Relu", x)) if whole else add("Identity", x))
     summary = f"made {counted(len(notes), 'tensor')} of the model's interface FLOAT"
+    if widened:
+        return Change(f"{widened.summary} and {summary}", widened.nodes, notes=notes)
     return Change(summary, notes=notes) if notes else None
