@@ -5,6 +5,7 @@ import yaml
 
 from driving import ROOT
 from trtmatrix.errors import BadInput
+from trtmatrix.matrix.load import load_matrix
 from trtmatrix.matrix.plan import Selection, plan
 from trtmatrix.nightly.jobs import jobs_of, read_labels
 from trtmatrix.nightly.newer import later, newest
@@ -51,6 +52,16 @@ def test_newer_is_judged_against_the_whole_matrix(bundled, planned):
     assert "modelopt" not in newest(bundled, plan(bundled, bundled.scenarios, Selection()))
     assert later("1.9.0", ["1.8", "1.9.0", "1.9.0.1", "1.10"]) == ["1.9.0.1", "1.10"]
     assert later("1.7", ["1.7.0.5", "1.7.1.116", "1.8.0.1"]) == ["1.8.0.1"]
+
+
+def test_a_team_on_an_old_release_is_told_of_later_ones_but_installs_no_heavy_one(tmp_path):
+    (tmp_path / "matrix.yaml").write_text(
+        "combinations: [{targets: trt-rtx-1.6, quantizers: modelopt-0.33}]\n"
+        "scenarios: {net: {model: 'builtin:convnet', quantize: int8}}"
+    )
+    matrix = load_matrix(tmp_path / "matrix.yaml")
+    found = newest(matrix, plan(matrix, matrix.scenarios, Selection()))
+    assert {tool: each.name for tool, each in found.items()} == {"tensorrt-rtx": "trt-rtx-1.6"}
 
 
 @pytest.mark.parametrize("name", ["tests", "nightly"])

@@ -13,6 +13,7 @@ from trtmatrix.words import Tool
 _TEMPLATE = """\
 # `trtmatrix run` measures each scenario on each target. With `--require build` it exits 1 if one fails.
 format: 1
+# results: results  # A folder to commit. `trtmatrix nightly` compares with it.
 
 combinations:
   # `trtmatrix list` shows the other environments. Those that need a GPU or a Jetson run with --all.

@@ -8,14 +8,20 @@ from packaging.version import Version
 from trtmatrix.environments.index import list_releases
 from trtmatrix.environments.recipes import recipe_for
 from trtmatrix.matrix.load import Declared, Matrix
-from trtmatrix.matrix.plan import Planned
+from trtmatrix.matrix.plan import Planned, declared_keys
 from trtmatrix.words import Tool
 
 
 def newest(matrix: Matrix, planned: Sequence[Planned]) -> dict[Tool, Declared]:
-    """For each tool, its newest environment of wheels alone, if the plan has cells to compare with."""
+    """For each tool, its newest environment of wheels alone, if the plan has cells to compare with.
+
+    One that the matrix inherits and does not use counts only if it is heavy, as later releases will be too.
+    """
+    used = {name for key in declared_keys(matrix) for name in (key.environment, key.quantizer)}
     found: dict[Tool, Declared] = {}
-    for environment in matrix.environments.values():
+    for environment in (
+        each for each in matrix.environments.values() if each.name in used or each.spec.heavy
+    ):
         for tool, pin in environment.spec.tools.items() if not environment.spec.needs_docker else ():
             if tool not in found or Version(pin) > Version(found[tool].spec.tools[tool]):
                 found[tool] = environment
