@@ -26,6 +26,8 @@ class Unjudged(Exception):
 def check_guesses(failed: Outcome, ready: Ready, reference: Declared, cache: Cache) -> Work[None]:
     """Raises Unjudged where shapes or data that we made up, and not the tool, may have caused a failure."""
     if failed.stage == "quantize":
+        if _refuses_the_graph(failed):
+            return
         ready = replace(ready, profile=ready.calibration, inputs=None)
     if not any(each.guessed and each.input.dims is None for each in ready.profile):
         original = yield requests.referring(reference, ready, ready.model)
@@ -38,6 +40,14 @@ def check_guesses(failed: Outcome, ready: Ready, reference: Declared, cache: Cac
         "skipped",
         f"the inputs that we made up do not suit this model. Give --shapes{option} ({failed.message})",
     )
+
+
+def _refuses_the_graph(failed: Outcome) -> bool:
+    """No data would get a quantizer past an opset or an operator that it lacks."""
+    from trtmatrix.knowledge.explain import explain  # A run in which nothing fails does not pay for it.
+
+    causes = explain(f"ERROR: {failed.message}", frozenset({"modelopt"})).causes
+    return any(each.rank == "specific" and each.cause.group in ("opset", "unsupported-op") for each in causes)
 
 
 def rests_on_guesses(ready: Ready, stage: Stage | None) -> bool:

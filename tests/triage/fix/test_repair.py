@@ -22,9 +22,9 @@ from trtmatrix.matrix.plan import Selection
 from trtmatrix.report.fix import describe
 from trtmatrix.report.predictions import describe as describe_predictions
 from trtmatrix.scenarios.builder import Graph
-from trtmatrix.triage.fix.answer import Answer, Nearest
+from trtmatrix.triage.fix.answer import Answer, Nearest, Verdict
 from trtmatrix.triage.fix.editing import Editor, nodes_of
-from trtmatrix.triage.fix.nearest import nearest
+from trtmatrix.triage.fix.nearest import nearest, other_quantizers
 from trtmatrix.triage.fix.rewrites import REWRITES
 from trtmatrix.triage.fix.target import judge
 from trtmatrix.triage.fix.terms import Change
@@ -77,7 +77,7 @@ def test_another_quantizer_is_nearer_than_another_target(bench):
     before = judge(bench.session, target, ready)
     assert (before.status, before.stage) == ("fail", "quantize")
 
-    found = nearest(bench.session, target, ready, before.basis)
+    found = nearest(bench.session, target, ready, before)
 
     assert found == Nearest(environment="modelopt-0.33", tool="modelopt", basis="measured")
     key = {"model": "net", "environment": target.name, "tool": "tensorrt-rtx", "basis": "measured"}
@@ -89,6 +89,25 @@ def test_a_heavy_quantizer_is_named_and_not_installed(bench):
     answer, _ = bench.fix(convolution("ConvTranspose", 17), "ort-1.32", quantize="int8")
     assert (answer.outcome, answer.before.cause.id, answer.nearest) == ("no-fix", "nothing-quantized", None)
     assert "--quantize-on modelopt-0.49 may pass. It is a large download, and was not tried." in answer.notes
+
+
+def test_no_quantizer_is_named_for_what_the_gpu_lacks(bench):
+    target = bench.target(bench.ready(convolution("Conv", 19), quantize="fp8"), "trt-rtx-1.7")
+    message = "Cannot compile for target(s) sm86, because the model contains HW-specific datatypes: fp8_e4m3."
+    verdict = Verdict(
+        basis="measured", status="fail", message=message, cause=explain(message).causes[0].cause
+    )
+    assert verdict.cause.id == "gpu-lacks-type"
+    assert other_quantizers(bench.session.context.matrix, target, verdict, heavy=True) == []
+
+
+def test_an_opset_that_the_quantizer_lacks_is_not_blamed_on_made_up_data(bench):
+    model = convolution("Conv", 22)
+    model.graph.node[0].output[0] = "signed"
+    model.graph.node.append(onnx.helper.make_node("Sqrt", ["signed"], ["y"]))  # NaN on made-up data.
+    ready = bench.ready(model, quantize="int8")
+    verdict = judge(bench.session, bench.target(ready, "trt-rtx-1.7", "modelopt-0.29"), ready)
+    assert (verdict.status, verdict.stage, verdict.cause.id) == ("fail", "quantize", "opset-too-new")
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from trtmatrix.matrix.load import Declared, Matrix
 from trtmatrix.matrix.plan import Planned
 from trtmatrix.models.prepare import Ready
 from trtmatrix.models.read import read_proto
-from trtmatrix.triage.fix.answer import Basis, Nearest
+from trtmatrix.triage.fix.answer import Nearest, Verdict
 from trtmatrix.triage.fix.target import Target
 from trtmatrix.triage.trials import tried
 from trtmatrix.words import Tool
@@ -20,18 +20,18 @@ from trtmatrix.words import Tool
 Item = TypeVar("Item")
 
 
-def nearest(session: Session, target: Target, ready: Ready, basis: Basis) -> Nearest | None:
-    """Another quantizer leaves the target as it is, so it goes first where the target can be measured."""
-    quantizers = other_quantizers(session.context.matrix, target, heavy=False) if basis == "measured" else []
-    for each in quantizers:
+def nearest(session: Session, target: Target, ready: Ready, failure: Verdict) -> Nearest | None:
+    """Another quantizer leaves the target as it is, so it goes first."""
+    for each in other_quantizers(session.context.matrix, target, failure, heavy=False):
         if _passes(session, replace(target.planned, quantizer=each), ready, each):
             return Nearest(environment=each.name, tool="modelopt", basis="measured")
-    return _other_target(session, target, ready)
+    return None if failure.stage == "quantize" else _other_target(session, target, ready)
 
 
-def other_quantizers(matrix: Matrix, target: Target, *, heavy: bool) -> list[Declared]:
-    """The nearest first, and no images, which may need a GPU."""
-    if not (own := target.planned.quantizer):
+def other_quantizers(matrix: Matrix, target: Target, failure: Verdict, *, heavy: bool) -> list[Declared]:
+    """Those that could be seen to help, the nearest first. No images, which may need a GPU."""
+    own, group = target.planned.quantizer, failure.cause and failure.cause.group
+    if not own or failure.basis == "predicted" or group == "hardware":
         return []
     others = (
         each

@@ -45,9 +45,9 @@ def repair(session: Session, target: Target, ready: Ready, output: Path) -> Answ
     )
 
     def unfixed(reason: str) -> Answer:
-        elsewhere, notes = nearest(session, target, ready, first.basis), answer.notes
-        large = other_quantizers(session.context.matrix, target, heavy=True)
-        if large and first.basis == "measured" and not elsewhere:
+        elsewhere, notes = nearest(session, target, ready, first), answer.notes
+        large = other_quantizers(session.context.matrix, target, first, heavy=True)
+        if large and not elsewhere:
             notes += (f"--quantize-on {large[0].name} may pass. It is a large download, and was not tried.",)
         return answer.model_copy(
             update={"outcome": "no-fix", "reason": reason, "nearest": elsewhere, "notes": notes}
