@@ -1,4 +1,4 @@
-"""Times whole `trtmatrix lookup` commands: `python -m benchmarks.lookup`. Fails if one misses the goal."""
+"""Times whole `trtmatrix lookup` commands: `nox -s bench -- lookup`. Fails if one misses the goal."""
 
 import resource
 import shlex
