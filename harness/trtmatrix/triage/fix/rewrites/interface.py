@@ -10,11 +10,12 @@ from trtmatrix.triage.fix.terms import Change, Need
 
 
 def float_interface(model: ir.Model, need: Need) -> Change | None:
-    """Only once nothing inside computes with the type, so that each such tensor is next to a cast."""
+    """Each such tensor must be next to a cast: UINT8 inside is widened here, and FLOAT64 narrowed before."""
     dtype = Type.DOUBLE if need.obstacle == "float64-tensor" else Type.UINT8
-    at_an_end = any(each.dtype == dtype for each in (*model.graph.inputs, *model.graph.outputs))
+    if all(each.dtype != dtype for each in (*model.graph.inputs, *model.graph.outputs)):
+        return None
     # Widening alone may leave the finding as it was, as for a mask that is cast from integers.
-    widened = widen_uint8(model, need) if at_an_end and dtype == Type.UINT8 else None
+    widened = widen_uint8(model, need) if dtype == Type.UINT8 else None
     if nodes_with(model, dtype):
         return None
     notes = []
@@ -30,4 +31,4 @@ def float_interface(model: ir.Model, need: Need) -> Change | None:
     summary = f"made {counted(len(notes), 'tensor')} of the model's interface FLOAT"
     if widened:
         return Change(f"{widened.summary} and {summary}", widened.nodes, notes=notes)
-    return Change(summary, notes=notes) if notes else None
+    return Change(summary, notes=notes)
