@@ -60,6 +60,32 @@ def test_modelopt_finds_the_cudnn_that_the_provider_loads(quantize, tmp_path):
     assert (reply.verdict, reply["notes"]) == ("quantize:pass", [])
 
 
+# What ModelOpt does once TensorRT's parser has made a plugin layer. Its session then fails on the operator.
+_AS_IF_WITH_A_PLUGIN = """
+import modelopt.onnx.quantization
+from modelopt.onnx.quantization import ort_utils
+
+def quantize(model, quantize_mode, calibration_eps, **options):
+    ort_utils.update_trt_ep_support(calibration_eps, False, True, None)
+    raise RuntimeError(f"It got {ort_utils._prepare_ep_list(calibration_eps)[0]}")
+
+modelopt.onnx.quantization.quantize = quantize
+"""
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize(
+    ("cudnn", "verdict", "words"),
+    [(True, "quantize:fail", "It got TensorrtExecutionProvider"), (False, "quantize:skipped", "dropped trt")],
+)
+def test_the_provider_that_modelopt_adds_for_nvidias_plugins(quantize, tmp_path, cudnn, verdict, words):
+    (tmp_path / "tensorrt.py").write_text('__version__ = "10.9.0"')
+    (tmp_path / "sitecustomize.py").write_text(_AS_IF_WITH_A_PLUGIN)
+    found = library(PLUGINS / "announcing.c", tmp_path / "system" / "libcudnn_adv.so.9")
+    reply = quantize("cpu", **({"LD_PRELOAD": str(found)} if cudnn else {}))
+    assert (reply.verdict, words in reply.said) == (verdict, True)
+
+
 # CUDA serves only the process that started it. This leaves a mark in that one's folder.
 _CUPY = """
 class cuda:

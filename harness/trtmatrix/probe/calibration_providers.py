@@ -5,7 +5,8 @@ import os
 import re
 import traceback
 from contextlib import contextmanager, suppress
-from typing import Any, Iterator, List, Optional, Set
+from importlib.util import find_spec
+from typing import Any, Dict, Iterator, List, Optional, Set
 
 from .failures import one_line
 from .job import Job, JobEnded
@@ -47,7 +48,8 @@ def usable_providers(job: Job, wanted: List[str]) -> List[str]:
         )
     if absent:
         job.notes.append(f"Not calibrated on {absent}, which this environment lacks.")
-    if present != ["cpu"] or job.plugins:
+    # ModelOpt adds `trt` unasked where TensorRT's parser finds a plugin, such as EfficientNMS_TRT.
+    if present != ["cpu"] or job.plugins or find_spec("tensorrt"):
         _show_cudnn_to_modelopt()
     return present
 
@@ -82,6 +84,11 @@ def reporting_dropped(job: Job, given: List[str]) -> Iterator[None]:
     except JobEnded as verdict:
         if verdict.fields["status"] == "fail":
             _report_dropped(job, given, set())  # It may have failed before it got to calibrate.
+            why = _refusals(job).get("trt")
+            if why is not None and "trt" not in given:  # ModelOpt added it.
+                raise JobEnded(
+                    "skipped", f"ModelOpt dropped trt ({one_line(why)}), which the model's plugins need"
+                ) from verdict
         raise
     _report_dropped(job, given, used)
 
@@ -103,8 +110,13 @@ def _record_runs() -> Set[str]:
     return used
 
 
+def _refusals(job: Job) -> Dict[str, str]:
+    """Return each provider that ModelOpt could not enable, with its reason."""
+    return {{"CUDA": "cuda", "TensorRT": "trt"}[name]: why for name, why in _REFUSED.findall(job.log())}
+
+
 def _report_dropped(job: Job, given: List[str], used: Set[str]) -> None:
-    refusals = {{"CUDA": "cuda", "TensorRT": "trt"}[name]: why for name, why in _REFUSED.findall(job.log())}
+    refusals = _refusals(job)
     # Where no model ran, as for some INT4 methods, only the log tells.
     lost = [name for name in given if _full_name(name) not in used and (used or _kind(name) in refusals)]
     if not lost:
