@@ -15,6 +15,7 @@ from making import adder, save
 from probing import PLUGINS, ask, feed, install_into, lacking, library
 from trtmatrix.environments.locks import uv_command
 from trtmatrix.execution.host import this_machine
+from trtmatrix.models.read import read_model
 from trtmatrix.probe.adapters import onnxruntime as adapter
 from trtmatrix.probe.arrays import made_up
 from trtmatrix.probe.job import JobEnded
@@ -144,7 +145,8 @@ def test_the_tensorrt_providers_options(tmp_path, monkeypatch):
         return first
 
     assert options(plain, precision="fp32", workspace=None, dla=None) == {}
-    assert options(quantized) == {"trt_int8_enable": "True"}
+    assert options(quantized) == {}
+    assert "trt_int8_enable" in options(quantized, dla=0)
     assert options(plain, libraries, precision="fp16", workspace=4096, dla=0) == {
         "trt_fp16_enable": "True",
         "trt_dla_enable": "True",
@@ -222,3 +224,51 @@ def test_the_machines_fault_is_read_from_tensorrts_log(log, status, words):
             "[ONNXRuntimeError] : 11 : EP_FAIL : TensorRT EP failed to create engine from network."
         )
     assert ended.value.fields["status"] == status
+
+
+# Refuses as in microsoft/onnxruntime#13381, and otherwise runs on the CPU under the provider's name.
+_AS_IF_WITH_TENSORRT = """
+import os, sys, onnxruntime
+TENSORRT, Session = "TensorrtExecutionProvider", onnxruntime.InferenceSession
+start, end_profiling = Session.__init__, Session.end_profiling
+
+def __init__(self, *arguments, providers):
+    for flag in os.environ["NEEDED"].split():
+        if f"trt_{flag}_enable" not in providers[0][1]:
+            print(f"{flag} precision has been set for a layer or layer output, but {flag} is not configured"
+                  " in the builder", file=sys.stderr, flush=True)
+            raise RuntimeError("TensorRT EP could not build engine")
+    if "trt_int8_enable" in providers[0][1] and "int8" not in os.environ["NEEDED"]:
+        raise RuntimeError("Calibration failure occurred with no scaling factors detected")
+    start(self, *arguments, providers=["CPUExecutionProvider"])
+
+def renamed_profile(self):
+    text = open(path := end_profiling(self)).read()
+    open(path, "w").write(text.replace("CPUExecutionProvider", TENSORRT))
+    return path
+
+Session.__init__, Session.end_profiling = __init__, renamed_profile
+Session.get_providers = lambda self: [TENSORRT]
+onnxruntime.get_available_providers = lambda: [TENSORRT, "CPUExecutionProvider"]
+"""
+
+
+@pytest.mark.parametrize(
+    ("needed", "verdict", "flags"),
+    [
+        ("", "run:pass", []),
+        ("int8", "run:pass", ["int8"]),
+        ("fp16 int8", "run:pass", ["fp16", "int8"]),
+        ("int8 fp8", "parse:fail", ["int8"]),
+    ],
+)
+def test_a_precision_flag_is_set_only_where_tensorrt_asks(installed, tmp_path, needed, verdict, flags):
+    (tmp_path / "sitecustomize.py").write_text(_AS_IF_WITH_TENSORRT)
+    model = save("qdq-symmetric-conv", tmp_path / "q.onnx")
+    (given,) = read_model(model, tmp_path).inputs
+    options = OPTIONS | {"provider": "tensorrt", "inputs": [feed(given.name, given.dims)]}
+    variables = {"PYTHONPATH": str(tmp_path), "NEEDED": needed}
+    reply = ask(installed("ort-1.32"), "onnxruntime", tmp_path, model, options, variables)
+    assert reply.verdict == verdict
+    assert [note.split()[3] for note in reply["notes"]] == [f"trt_{flag}_enable" for flag in flags]
+    assert "int8 is not configured" not in (reply.scratch / "log.txt").read_text()

@@ -17,7 +17,7 @@ from .. import arrays, plugins, timing
 from ..conversion import convert_with, place_casts
 from ..failures import calling_tool, describe_error, one_line
 from ..graphs import subgraphs
-from ..job import Job, JobEnded
+from ..job import LOG, Job, JobEnded
 from ..nvinfer.errors import DLA_UNCONFIRMED, build_failure
 
 NAMES = {
@@ -34,6 +34,7 @@ _UNUSABLE = re.compile(
 _WHY_DROPPED = re.compile(r"Failed to load (shared )?library.*|Failed to create \w+ExecutionProvider.*")
 _DLA_REFUSED = re.compile(r"Try to use DLA core[^\x1b\n]*")
 _TENSORRT_LOG = re.compile(r" log\] \[[\d :-]+(BUG|ERROR|WARNING)\] ([^\x1b\n]*)")
+_LACKS_FLAG = re.compile(r"(?i)but (fp16|int8) is not configured in the builder")
 # NodeProto.op_type as protobuf writes it. The environment need not have onnx.
 _DEQUANTIZER = b"\x22\x10DequantizeLinear"
 
@@ -53,10 +54,37 @@ def providers() -> List[str]:
 
 
 def measure(job: Job) -> None:
-    """Load the model on the job's provider, run it on the samples, and save its outputs."""
+    """Load the model on the job's provider, run it on the samples, and save its outputs.
+
+    The TensorRT provider gets a precision flag only once TensorRT asks for it. On TensorRT 10, any flag
+    turns off the strong typing of 1.18 to 1.22, and INT8's fails each part of the graph that has no Q/DQ.
+    """
+    chosen = choose_providers(job, providers())
+    while True:
+        try:
+            return _measure_on(job, chosen)
+        except JobEnded as verdict:
+            if not _add_lacking_flag(job, verdict, chosen):
+                raise
+
+
+def _add_lacking_flag(job: Job, verdict: JobEnded, chosen: Chosen) -> bool:
+    """Add the provider option for lack of which TensorRT refused the model, and return whether it did."""
+    lacking, (provider, options) = _LACKS_FLAG.search(job.log()), chosen[0]
+    if not (lacking and provider == NAMES["tensorrt"] and verdict.fields["status"] == "fail"):
+        return False
+    option = f"trt_{lacking.group(1).lower()}_enable"
+    if option in options:
+        return False
+    options[option] = "True"
+    job.notes.append(f"The provider option {option} was set, since TensorRT refuses the graph without it.")
+    os.truncate(LOG, 0)  # Or that error would be taken for the cause of a later one.
+    return True
+
+
+def _measure_on(job: Job, chosen: Chosen) -> None:
     import onnxruntime
 
-    chosen = choose_providers(job, providers())
     on_gpu = job.options["provider"] != "cpu"
     options = onnxruntime.SessionOptions()
     options.enable_profiling = on_gpu
@@ -298,9 +326,9 @@ def _tensorrt_options(job: Job) -> Dict[str, str]:
     options = {}
     if job.options.get("precision") == "fp16":
         options["trt_fp16_enable"] = "True"
-    if _is_quantized(job.model):  # TensorRT 8 refuses Q/DQ nodes without it.
-        options["trt_int8_enable"] = "True"
     if job.options.get("dla") is not None:
+        if _is_quantized(job.model):
+            options["trt_int8_enable"] = "True"
         if not options:
             raise JobEnded("skipped", "ONNX Runtime uses DLA for FP16 and INT8 only; ask for precision fp16")
         options.update(trt_dla_enable="True", trt_dla_core=str(job.options["dla"]))
