@@ -83,6 +83,9 @@ def test_every_name_that_lookup_has_for_a_device_is_the_same_device_in_the_other
         ("T4", "NVIDIA GeForce RTX 2080", "7.5", False),
         ("Orin Nano", "Orin", "8.7", False),
         ("sm86", "NVIDIA L4", "8.9", False),
+        ("GTX 970", "GeForce GTX 970", "5.2", True),
+        ("GTX 970", "Tesla M40", "5.2", False),
+        ("TX2", "NVIDIA Tegra X2", "6.2", False),  # It may be a TX2 NX.
     ],
 )
 def test_only_that_very_card_is_the_same_device(asked, gpu, capability, same):

@@ -76,18 +76,12 @@ class Device:
         """Return whether a host has this very card or module, and so its memory and its DLA too."""
         if host is None or not self.is_like(host):
             return False
-        if re.fullmatch(r"(sm|compute)?[0-9]{2,3}", _bare(self.name)):  # Any GPU of the architecture.
+        if not (model := gpus.name_model(self.name)):  # Any GPU of the architecture.
             return True
         if not (module := self.gpu.module):
             # The driver adds a data-centre card's form and memory, as in A100-SXM4-80GB.
-            return _bare(self.name) in map(_bare, (host.gpu or "", (host.gpu or "").partition("-")[0]))
-        return module.name.lower() == module.family or (
-            host == this_machine().host and module == _this_board()
-        )
-
-
-def _bare(name: str) -> str:
-    return re.sub(r"nvidia|geforce|tesla|[rg]tx|gpu|[\W_]", "", name.lower())
+            return model in map(gpus.name_model, (host.gpu or "", (host.gpu or "").partition("-")[0]))
+        return not gpus.name_model(module.name) or (host == this_machine().host and module == _this_board())
 
 
 def _this_board() -> JetsonModule | gpus.DiscreteGpu | None:

@@ -69,6 +69,13 @@ def find_device(name: str) -> JetsonModule | DiscreteGpu | None:
     return DiscreteGpu(name, capability, kind) if kind else None
 
 
+def name_model(name: str) -> str:
+    """Return a GPU's name without what people vary, or "" if it stands for several models, as sm86 does."""
+    plain = re.sub(r"nvidia|geforce|tesla|gpu|[\W_]", "", name.lower())
+    # The brand goes last, or a GTX 970 would be left looking like a compute capability.
+    return "" if re.fullmatch(r"(sm|compute)?[0-9]{2,3}|orin|xavier", plain) else re.sub("[rg]tx", "", plain)
+
+
 def list_generation(name: str) -> list[str]:
     """Return the compute capabilities of an architecture that has several: `sm80` and `sm86` for Ampere."""
     plain = NOISE.sub("", name.lower()).removesuffix("architecture")

@@ -178,6 +178,7 @@ def test_a_damaged_header_gives_an_answer_or_a_message(tmp_path_factory, content
         ("built-on=T4 built-as=ampere+ device=A100", False, "8.0 or later"),
         ("built-with=8.6.1.6 built-on=A100 built-as=ampere+ device=RTX5090", False, "TensorRT 8.6"),
         ("built-on=RTX3090 device=RTX3060", None, "with a warning"),
+        ("built-on=GTX970 device=GTX980", None, "with a warning"),
         ("built-on=RTX3090 built-as=same-capability device=RTX3060", True, "8.6"),
         ("built-with=10.3 built-on=RTX3090 built-as=same-capability device=RTX3060", False, "came with 10.9"),
         ("built-on=RTX4090 built-as=ampere+ device=OrinNX", False, "does not load on a Jetson"),

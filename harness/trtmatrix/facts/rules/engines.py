@@ -1,12 +1,11 @@
 """Whether an engine loads somewhere: in that TensorRT, on that GPU and under that operating system."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from trtmatrix.facts.engines import engines
-from trtmatrix.facts.gpus import DiscreteGpu
+from trtmatrix.facts.gpus import DiscreteGpu, name_model
 from trtmatrix.facts.releases import JetsonModule
 from trtmatrix.facts.rules import Reason, StackStatus
 from trtmatrix.facts.versions import agree, before, major, numbers
@@ -150,7 +149,7 @@ def judge_hardware(
 
 def _judge_same_capability(origin: Origin, built: Device, device: Device, keys: tuple[str, ...]) -> Reason:
     """Return whether the engine suits a GPU that has the compute capability of the one that built it."""
-    level, models = engines().same_capability, [_name_model(gpu) for gpu in (built, device)]
+    level, models = engines().same_capability, [name_model(gpu.name) for gpu in (built, device)]
     text = f"It was built for compute capability {built.capability}, which {device.name} has."
     if origin.options & {"ampere+", "same-capability"} or (models[0] and models[0] == models[1]):
         return Reason("supported", keys, text, level.sources)
@@ -161,12 +160,6 @@ def _judge_same_capability(origin: Origin, built: Device, device: Device, keys: 
     if all(models):
         return Reason("unknown", keys, text, level.sources, caveat="other-model")
     return Reason("supported", keys, text, level.sources)
-
-
-def _name_model(device: Device) -> str:
-    """Return a device's name without what people vary, or nothing if it stands for several models."""
-    plain = re.sub(r"nvidia|geforce|tesla|rtx|gtx|[\W_]", "", device.name.lower())
-    return "" if re.fullmatch(r"(sm|compute)?[0-9]{2,3}|orin|xavier", plain) else plain
 
 
 def _judge_rtx_hardware(origin: Origin, device: Device | None, keys: tuple[str, ...]) -> Reason:
