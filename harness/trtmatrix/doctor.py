@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 from trtmatrix.errors import BadInput, HostFault
-from trtmatrix.execution.host import this_machine
+from trtmatrix.execution.host import read_board, this_machine
 from trtmatrix.execution.runners.docker.engine import DockerEngine
 from trtmatrix.execution.runners.interpreter import Inventory, list_interpreters, take_inventory
 from trtmatrix.facts.gpus import DiscreteGpu, find_device, format_sm
@@ -73,19 +73,18 @@ class ObservedHost:
 
 def observe_host(python: str | None, root: Path = Path("/")) -> ObservedHost:
     """Return this host's board, GPU, libraries, tools and Docker. `python` names the interpreter to ask."""
-    machine = this_machine()
+    machine, board = this_machine(), read_board(root)
     interpreter, inventory = _find_inventory(python)
     folders = [
         *(_read_import_path(interpreter) if interpreter else ()),
         *(Path(path) for path in os.environ.get("LD_LIBRARY_PATH", "").split(":") if path),
         *(folder for pattern in _LIBRARY_FOLDERS for folder in sorted(root.glob(pattern))),
     ]
-    soc = re.search(r"nvidia,(tegra[0-9]+)", _read_device_tree(root, "compatible"))
     return ObservedHost(
         os=machine.os,
         machine=machine.machine,
-        board=_read_device_tree(root, "model") or None,
-        soc=soc[1] if soc else None,
+        board=board.name,
+        soc=board.soc,
         l4t=machine.l4t,
         gpu=machine.gpu,
         capability=machine.capability,
@@ -125,14 +124,6 @@ def _read_import_path(python: Path) -> list[Path]:
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SECONDS)
         return [Path(line) for line in os.fsdecode(done.stdout).splitlines() if line]
     return []
-
-
-def _read_device_tree(root: Path, name: str) -> str:
-    """Return a property of the board's device tree, or "" if there is none."""
-    for folder in ("proc/device-tree", "sys/firmware/devicetree/base"):
-        with suppress(OSError):
-            return (root / folder / name).read_text("utf-8", "replace").replace("\0", " ").strip()
-    return ""
 
 
 def _ask_docker(has_gpu: bool) -> DockerStatus:

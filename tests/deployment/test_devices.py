@@ -1,8 +1,10 @@
 import pytest
 
 from trtmatrix.commands.check import CheckArgs, predict_scenarios
+from trtmatrix.deployment import devices
 from trtmatrix.deployment.devices import read_devices
 from trtmatrix.errors import BadInput
+from trtmatrix.execution.host import Machine, read_board
 from trtmatrix.facts.gpus import format_sm, parse_build_target
 from trtmatrix.knowledge.lookup.terms import list_terms
 from trtmatrix.knowledge.predict.targets import parse_gpu
@@ -91,6 +93,49 @@ def test_every_name_that_lookup_has_for_a_device_is_the_same_device_in_the_other
 def test_only_that_very_card_is_the_same_device(asked, gpu, capability, same):
     (device,) = read_devices([asked], None, Selection())
     assert device.is_same(Host(gpu=gpu, capability=capability)) is same
+
+
+@pytest.fixture
+def is_this_board(tmp_path, monkeypatch):
+    """Whether a name means this host, which has that device tree and so many GiB for Linux."""
+
+    def ask(name, model, compatible="", memory=7.4):
+        tree = tmp_path / "proc/device-tree"
+        tree.mkdir(parents=True, exist_ok=True)
+        (tree / "model").write_text(f"{model}\0")
+        (tree / "compatible").write_text("".join(f"nvidia,{each}\0" for each in compatible.split()))
+        (device,) = read_devices([name], None, Selection())
+        gpu = {"gpu": "Tegra", "capability": device.gpu.capability}
+        machine = Machine(os="", machine="aarch64", cpu="", features=None, memory=int(memory * 2**30), **gpu)
+        monkeypatch.setattr(devices, "this_machine", lambda: machine)
+        monkeypatch.setattr(devices, "read_board", lambda: read_board(tmp_path))
+        return device.is_same(machine.host)
+
+    return ask
+
+
+@pytest.mark.parametrize(
+    ("model", "compatible", "module", "sibling"),
+    [
+        ("Jetson-AGX", "jetson-xavier tegra194", "AGX Xavier", "Xavier NX"),
+        ("A carrier", "p3509-0000-a00+p3668-0000-a01 tegra194", "Xavier NX", "AGX Xavier"),
+        ("A carrier", "p3737-0000+p3701-0005 p3701-0005 tegra234 tegra23x", "AGX Orin", "Orin NX"),
+        ("A carrier", "p3768-0000+p3767-0005-super p3767-0005 tegra234", "Orin Nano", "Orin NX"),
+        ("NVIDIA Orin Nano Developer Kit", "p3768-0000+p3767-0000 tegra234", "Orin NX", "Orin Nano"),
+        ("NVIDIA Orin NX Developer Kit", "tegra234", "Orin NX", "Orin Nano"),
+        ("NVIDIA Jetson AGX Thor Developer Kit", "p4071-0000+p3834-0000 tegra264", "T4000", "AGX Thor"),
+        ("quill", "quill tegra186", "TX2", "TX2 NX"),
+        ("lanai", "p3509-0000+p3636-0001 tegra186", "TX2 NX", "TX2"),
+        ("A carrier", "jetson-cv tegra210", "TX1", "Nano"),
+    ],
+)
+def test_a_module_is_known_whatever_the_board_is_called(is_this_board, model, compatible, module, sibling):
+    assert is_this_board(module, model, compatible)
+    assert not is_this_board(sibling, model, compatible)
+
+
+def test_a_chip_alone_names_no_module(is_this_board):
+    assert not is_this_board("Nano", "A carrier", "tegra210")
 
 
 def test_check_for_two_cards_fails_where_either_fails():

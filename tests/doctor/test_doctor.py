@@ -115,6 +115,8 @@ def test_a_boards_files_are_read(tmp_path, monkeypatch):
     host = observe_host(sys.executable, tmp_path)
     assert (host.board, host.soc) == ("NVIDIA Orin NX Developer Kit", "tegra234")
     assert (host.cuda, host.cudnn) == (("12.6", "11.4"), ("8.6.0",))
+    (tmp_path / "proc/device-tree/model").write_text("A carrier of our own\0")
+    assert diagnose(observe_host(sys.executable, tmp_path)).stack["device"] == "Orin NX"
 
 
 def test_a_host_with_nothing_and_no_docker(bare_trtmatrix):

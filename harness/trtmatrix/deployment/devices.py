@@ -4,13 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from trtmatrix.errors import BadInput, Failure
-from trtmatrix.execution.host import Machine, this_machine
+from trtmatrix.execution.host import Machine, read_board, this_machine
 from trtmatrix.execution.runners.interpreter import find_host, list_interpreters
 from trtmatrix.facts import gpus, releases
-from trtmatrix.facts.releases import JetsonModule
 from trtmatrix.facts.rules.precisions import has_dla
 from trtmatrix.facts.versions import agree, numbers
 from trtmatrix.knowledge.predict.rules import judge_hardware
@@ -31,7 +29,6 @@ from trtmatrix.results.cell import Host
 from trtmatrix.tools import Tool
 from trtmatrix.types import HOST
 
-_BOARD_NAME = Path("/proc/device-tree/model")
 _ENGINE_BUILDERS: tuple[Tool, ...] = ("tensorrt", "tensorrt-rtx")
 
 
@@ -81,14 +78,9 @@ class Device:
         if not (module := self.gpu.module):
             # The driver adds a data-centre card's form and memory, as in A100-SXM4-80GB.
             return model in map(gpus.name_model, (host.gpu or "", (host.gpu or "").partition("-")[0]))
-        return not gpus.name_model(module.name) or (host == this_machine().host and module == _this_board())
-
-
-def _this_board() -> JetsonModule | gpus.DiscreteGpu | None:
-    """Return this host's Jetson module. CUDA names only the family."""
-    with suppress(OSError):
-        return gpus.find_device(_BOARD_NAME.read_text("utf-8", "replace").strip("\0\n "))
-    return None
+        return not gpus.name_model(module.name) or (
+            host == this_machine().host and module == gpus.find_device(read_board().name or "")
+        )
 
 
 def read_devices(texts: Sequence[str], matrix: Matrix | None, selection: Selection) -> list[Device]:

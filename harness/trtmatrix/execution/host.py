@@ -3,12 +3,16 @@
 import hmac
 import os
 import platform
+import re
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from pydantic import BaseModel
 
+from trtmatrix.facts.gpus import find_device
+from trtmatrix.facts.releases import releases
 from trtmatrix.facts.versions import numbers
 from trtmatrix.probe import hardware
 from trtmatrix.results.cell import Host
@@ -55,6 +59,35 @@ class Machine(BaseModel, frozen=True):
 def this_machine() -> Machine:
     """Return the description of the machine that trtmatrix runs on."""
     return Machine.model_validate(hardware.describe())
+
+
+@dataclass(frozen=True)
+class Board:
+    """A board as its device tree describes it. CUDA names only a Jetson's family."""
+
+    name: str | None
+    """Its model, or the Jetson module's name where the model does not say which one it is."""
+    soc: str | None
+
+
+def read_board(root: Path = Path("/")) -> Board:
+    """Return this machine's board. The model is free text, such as "Jetson-AGX", so `compatible` decides."""
+    name, compatible = (_read_device_tree(root, each) for each in ("model", "compatible"))
+    soc = re.search(r"nvidia,(tegra[0-9]+)", compatible)
+    modules = (
+        each for each in releases().modules if each.compatible and re.search(each.compatible, compatible)
+    )
+    if soc and (module := next(modules, None)) and module != find_device(name):
+        name = module.name
+    return Board(name or None, soc[1] if soc else None)
+
+
+def _read_device_tree(root: Path, name: str) -> str:
+    """Return a property of the board's device tree, or "" if there is none."""
+    for folder in ("proc/device-tree", "sys/firmware/devicetree/base"):
+        with suppress(OSError):
+            return (root / folder / name).read_text("utf-8", "replace").replace("\0", " ").strip()
+    return ""
 
 
 def host_code(machine: Machine, engine: str | None) -> str:

@@ -65,6 +65,8 @@ class JetsonModule(Fact):
     names: str
     aliases: tuple[str, ...] = ()
     since: str = "0"
+    compatible: str | None = None
+    """A pattern that is found in its device tree's `compatible`, on any carrier board."""
 
 
 class JetsonBuilds(Fact):

@@ -107,33 +107,34 @@ failures:
 
 # `names` is matched against the name in lower case, without its brand and separators; the first match counts.
 # `aliases` has some more names that it matches. `since` is the first JetPack, where that is later than the family's.
+# `compatible` is searched for in the device tree's property of that name; there too the first match counts.
 modules:
-  - {name: Orin NX, family: orin, capability: '8.7', names: 'orinnx|nxorin', since: '5.1',
-     sources: ['rbonghi/jetson_stats:jtop/core/jetson_variables.py', 'https://developer.nvidia.com/embedded/jetpack-sdk-51']}
-  - {name: Orin Nano, family: orin, capability: '8.7', names: 'orinnano|nanoorin', aliases: [Orin Nano Super], since: '5.1.1',
-     sources: ['rbonghi/jetson_stats:jtop/core/jetson_variables.py', 'https://developer.nvidia.com/embedded/jetpack-sdk-511']}
-  - {name: AGX Orin, family: orin, capability: '8.7', names: 'agxorin|orinagx', aliases: [Orin AGX],
-     sources: ['rbonghi/jetson_stats:jtop/core/jetson_variables.py', 'OE4T/meta-tegra:docs/release-notes/JetPack-7.2-L4T-R39.2.0-Notes.md']}
+  - {name: Orin NX, family: orin, capability: '8.7', names: 'orinnx|nxorin', since: '5.1', compatible: 'p3767-000[01]',
+     sources: ['rbonghi/jetson_stats:jtop/core/jetson_variables.py', 'https://developer.nvidia.com/embedded/jetpack-sdk-51', 'NVIDIA/jetson-gpio:lib/python/Jetson/GPIO/gpio_pin_data.py']}
+  - {name: Orin Nano, family: orin, capability: '8.7', names: 'orinnano|nanoorin', aliases: [Orin Nano Super], since: '5.1.1', compatible: 'p3767-000[345]',
+     sources: ['rbonghi/jetson_stats:jtop/core/jetson_variables.py', 'https://developer.nvidia.com/embedded/jetpack-sdk-511', 'NVIDIA/jetson-gpio:lib/python/Jetson/GPIO/gpio_pin_data.py']}
+  - {name: AGX Orin, family: orin, capability: '8.7', names: 'agxorin|orinagx', aliases: [Orin AGX], compatible: 'p3701-',
+     sources: ['rbonghi/jetson_stats:jtop/core/jetson_variables.py', 'OE4T/meta-tegra:docs/release-notes/JetPack-7.2-L4T-R39.2.0-Notes.md', 'NVIDIA/jetson-gpio:lib/python/Jetson/GPIO/gpio_pin_data.py']}
   - {name: Orin, family: orin, capability: '8.7', names: 'orin|tegra234', aliases: [sm87, tegra234],
      sources: ['rbonghi/jetson_stats:jtop/core/jetson_variables.py', 'OE4T/meta-tegra:docs/release-notes/JetPack-7.2-L4T-R39.2.0-Notes.md']}
-  - {name: Xavier NX, family: xavier, capability: '7.2', names: 'xaviernx|nxxavier',
-     sources: ['rbonghi/jetson_stats:jtop/core/jetson_variables.py', 'OE4T/meta-tegra:docs/release-notes/JetPack-6.0-L4T-R36.3.0-Notes.md']}
-  - {name: AGX Xavier, family: xavier, capability: '7.2', names: 'agxxavier|xavieragx', aliases: [Xavier AGX],
-     sources: ['rbonghi/jetson_stats:jtop/core/jetson_variables.py', 'OE4T/meta-tegra:docs/release-notes/JetPack-6.0-L4T-R36.3.0-Notes.md']}
+  - {name: Xavier NX, family: xavier, capability: '7.2', names: 'xaviernx|nxxavier', compatible: 'p3668-',
+     sources: ['rbonghi/jetson_stats:jtop/core/jetson_variables.py', 'OE4T/meta-tegra:docs/release-notes/JetPack-6.0-L4T-R36.3.0-Notes.md', 'NVIDIA/jetson-gpio:lib/python/Jetson/GPIO/gpio_pin_data.py']}
+  - {name: AGX Xavier, family: xavier, capability: '7.2', names: 'agxxavier|xavieragx', aliases: [Xavier AGX], compatible: 'p2888-|p2972-|galen|jetson-xavier',
+     sources: ['rbonghi/jetson_stats:jtop/core/jetson_variables.py', 'OE4T/meta-tegra:docs/release-notes/JetPack-6.0-L4T-R36.3.0-Notes.md', 'NVIDIA/jetson-gpio:lib/python/Jetson/GPIO/gpio_pin_data.py']}
   - {name: Xavier, family: xavier, capability: '7.2', names: 'xavier|tegra194', aliases: [sm72, tegra194],
      sources: ['rbonghi/jetson_stats:jtop/core/jetson_variables.py', 'OE4T/meta-tegra:docs/release-notes/JetPack-6.0-L4T-R36.3.0-Notes.md']}
-  - {name: T4000, family: thor, capability: '11.0', names: '(agx)?(thor)?t4000', since: '7.1',
-     sources: ['rbonghi/jetson_stats:jtop/core/jetson_variables.py', 'OE4T/meta-tegra:docs/release-notes/JetPack-7.1-L4T-R38.4.x-Notes.md']}
-  - {name: AGX Thor, family: thor, capability: '11.0', names: '(agx)?thor(agx)?(t5000)?|t5000|tegra264', aliases: [Thor, T5000, sm110],
-     sources: ['rbonghi/jetson_stats:jtop/core/jetson_variables.py', 'OE4T/meta-tegra:docs/release-notes/JetPack-7.1-L4T-R38.4.x-Notes.md']}
-  - {name: TX2 NX, family: tx2, capability: '6.2', names: 'tx2nx', since: '4.5.1',
-     sources: ['OE4T/meta-tegra:docs/release-notes/L4T-R32.5.1-Notes.md']}
-  - {name: TX2, family: tx2, capability: '6.2', names: 'tx2i?|tegra186', aliases: [sm62],
-     sources: ['rbonghi/jetson_stats:jtop/core/jetson_variables.py', 'OE4T/meta-tegra:docs/release-notes/JetPack-5.0.2-L4T-R35.1.0-Notes.md']}
-  - {name: Nano, family: nano_tx1, capability: '5.3', names: 'nano([ab]0[12])?|tegra210',
-     sources: ['rbonghi/jetson_stats:jtop/core/jetson_variables.py', 'OE4T/meta-tegra:docs/release-notes/JetPack-5.0.2-L4T-R35.1.0-Notes.md']}
-  - {name: TX1, family: nano_tx1, capability: '5.3', names: 'tx1|tegrax1',
-     sources: ['rbonghi/jetson_stats:jtop/core/jetson_variables.py', 'OE4T/meta-tegra:docs/release-notes/JetPack-5.0.2-L4T-R35.1.0-Notes.md']}
+  - {name: T4000, family: thor, capability: '11.0', names: '(agx)?(thor)?t4000', since: '7.1', compatible: 'p3834-0000',
+     sources: ['rbonghi/jetson_stats:jtop/core/jetson_variables.py', 'OE4T/meta-tegra:docs/release-notes/JetPack-7.1-L4T-R38.4.x-Notes.md', 'OE4T/meta-tegra:conf/machine/include/agx-thor-t4000.inc']}
+  - {name: AGX Thor, family: thor, capability: '11.0', names: '(agx)?thor(agx)?(t5000)?|t5000|tegra264', aliases: [Thor, T5000, sm110], compatible: 'p3834-0008',
+     sources: ['rbonghi/jetson_stats:jtop/core/jetson_variables.py', 'OE4T/meta-tegra:docs/release-notes/JetPack-7.1-L4T-R38.4.x-Notes.md', 'NVIDIA/jetson-gpio:lib/python/Jetson/GPIO/gpio_pin_data.py']}
+  - {name: TX2 NX, family: tx2, capability: '6.2', names: 'tx2nx', since: '4.5.1', compatible: 'p3636-',
+     sources: ['OE4T/meta-tegra:docs/release-notes/L4T-R32.5.1-Notes.md', 'NVIDIA/jetson-gpio:lib/python/Jetson/GPIO/gpio_pin_data.py']}
+  - {name: TX2, family: tx2, capability: '6.2', names: 'tx2i?|tegra186', aliases: [sm62], compatible: 'p2771-|p3489-|quill|lightning|storm',
+     sources: ['rbonghi/jetson_stats:jtop/core/jetson_variables.py', 'OE4T/meta-tegra:docs/release-notes/JetPack-5.0.2-L4T-R35.1.0-Notes.md', 'NVIDIA/jetson-gpio:lib/python/Jetson/GPIO/gpio_pin_data.py']}
+  - {name: Nano, family: nano_tx1, capability: '5.3', names: 'nano([ab]0[12])?|tegra210', compatible: 'p3450-|jetson-nano',
+     sources: ['rbonghi/jetson_stats:jtop/core/jetson_variables.py', 'OE4T/meta-tegra:docs/release-notes/JetPack-5.0.2-L4T-R35.1.0-Notes.md', 'NVIDIA/jetson-gpio:lib/python/Jetson/GPIO/gpio_pin_data.py']}
+  - {name: TX1, family: nano_tx1, capability: '5.3', names: 'tx1|tegrax1', compatible: 'p2371-2180|jetson-cv',
+     sources: ['rbonghi/jetson_stats:jtop/core/jetson_variables.py', 'OE4T/meta-tegra:docs/release-notes/JetPack-5.0.2-L4T-R35.1.0-Notes.md', 'NVIDIA/jetson-gpio:lib/python/Jetson/GPIO/gpio_pin_data.py']}
 
 # GPU builds of ONNX Runtime for Jetsons, by the line of JetPack and a range of CUDA. Ready wheels come first.
 onnxruntime_jetson:
