@@ -85,6 +85,18 @@ def test_every_name_that_lookup_has_for_a_device_is_the_same_device_in_the_other
         ("T4", "NVIDIA GeForce RTX 2080", "7.5", False),
         ("Orin Nano", "Orin", "8.7", False),
         ("sm86", "NVIDIA L4", "8.9", False),
+        ("Orin 64GB", "Orin", "8.7", False),
+        ("RTX 3060 8GB", "NVIDIA GeForce RTX 3060", "8.6", False),
+        ("RTX 4060 Ti 16GB", "NVIDIA GeForce RTX 4060 Ti", "8.9", False),
+        ("RTX 4090 Laptop", "NVIDIA GeForce RTX 4090", "8.9", False),
+        ("RTX 4090 Laptop", "NVIDIA GeForce RTX 4090 Laptop GPU", "8.9", True),
+        ("RTX 2080", "GeForce RTX 2080 with Max-Q Design", "7.5", False),
+        ("A100 80GB", "NVIDIA A100-SXM4-80GB", "8.0", True),
+        ("A100 40GB", "NVIDIA A100-SXM4-80GB", "8.0", False),
+        ("A100", "NVIDIA A100-SXM4-40GB MIG 1g.5gb", "8.0", False),
+        ("A10", "NVIDIA A10-4Q", "8.6", False),
+        ("H100", "NVIDIA H100 80GB HBM3", "9.0", True),
+        ("H100 PCIe", "NVIDIA H100 80GB HBM3", "9.0", False),
         ("GTX 970", "GeForce GTX 970", "5.2", True),
         ("GTX 970", "Tesla M40", "5.2", False),
         ("TX2", "NVIDIA Tegra X2", "6.2", False),  # It may be a TX2 NX.
@@ -132,6 +144,23 @@ def is_this_board(tmp_path, monkeypatch):
 def test_a_module_is_known_whatever_the_board_is_called(is_this_board, model, compatible, module, sibling):
     assert is_this_board(module, model, compatible)
     assert not is_this_board(sibling, model, compatible)
+
+
+@pytest.mark.parametrize(
+    ("model", "memory", "same", "other"),
+    [
+        ("NVIDIA Orin Nano Developer Kit", 6.3, "Orin Nano 8GB", "Orin Nano 4GB"),
+        ("NVIDIA Orin Nano Developer Kit", 3.4, "orin_nano_4gb", "OrinNano8GB"),
+        ("NVIDIA Orin NX Developer Kit", 15.3, "Orin NX 16 GB", "Orin NX 8G"),
+        ("NVIDIA Jetson AGX Orin Developer Kit", 61.4, "AGX Orin", "AGX Orin 32GB"),
+        ("NVIDIA Jetson AGX Orin Developer Kit", 29.9, "Orin 32GB", "Orin 64GB"),
+        ("NVIDIA Jetson Nano Developer Kit", 3.9, "Jetson Nano 4GB", "Jetson Nano 2GB"),
+        ("Jetson TX2", 7.7, "TX2 8GB", "TX2 4GB"),
+    ],
+)
+def test_a_size_in_the_name_must_be_the_boards(is_this_board, model, memory, same, other):
+    assert is_this_board(same, model, memory=memory)
+    assert not is_this_board(other, model, memory=memory)
 
 
 def test_a_chip_alone_names_no_module(is_this_board):

@@ -73,13 +73,16 @@ class Device:
         """Return whether a host has this very card or module, and so its memory and its DLA too."""
         if host is None or not self.is_like(host):
             return False
-        if not (model := gpus.name_model(self.name)):  # Any GPU of the architecture.
+        if not gpus.name_model(self.name):  # Any GPU of the architecture.
             return True
         if not (module := self.gpu.module):
-            # The driver adds a data-centre card's form and memory, as in A100-SXM4-80GB.
-            return model in map(gpus.name_model, (host.gpu or "", (host.gpu or "").partition("-")[0]))
+            return gpus.names_card(self.name, host.gpu or "")
+        here, memory = host == this_machine().host, gpus.find_memory(self.name)
+        # A module's sizes double, and its firmware keeps a part: Linux may see 6.3 of an Orin Nano's 8 GB.
+        if memory and not (here and memory / 2 < this_machine().memory <= memory):
+            return False
         return not gpus.name_model(module.name) or (
-            host == this_machine().host and module == gpus.find_device(read_board().name or "")
+            here and module == gpus.find_device(read_board().name or "")
         )
 
 

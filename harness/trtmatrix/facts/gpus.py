@@ -14,8 +14,11 @@ DEFAULT = "default"
 _KNOWN_CAPABILITIES = ("3.5", "12.1")
 # People leave these out: "4090", "1080 Ti".
 BRANDS = ("", "rtx", "gtx")
+_MEMORY = re.compile(r"(?<![a-z0-9])[0-9]+ ?gb?\b|(2|4|8|16|32|64|128)gb\b")
+# A data-centre card's form, as in A100-SXM4-80GB and H100 80GB HBM3.
+_FORM = re.compile(r"\b(sxm[0-9]?|pcie|hbm[0-9]e?)\b")
 NOISE = re.compile(
-    r"nvidia|jetson|geforce|tesla|(?<![a-z0-9])[0-9]+ ?gb?\b|(2|4|8|16|32|64|128)gb\b"
+    rf"nvidia|jetson|geforce|tesla|{_MEMORY.pattern}"
     r"|dev(eloper)?.?kit|engineering.?reference|industrial|module|series|super"
     r"|laptop|mobile|notebook|(with )?max.?q( design)?|generation|\bgpu\b|\(?nvgpu\)?|\bgrid\b|[\W_]"
 )
@@ -74,6 +77,21 @@ def name_model(name: str) -> str:
     plain = re.sub(r"nvidia|geforce|tesla|gpu|[\W_]", "", name.lower())
     # The brand goes last, or a GTX 970 would be left looking like a compute capability.
     return "" if re.fullmatch(r"(sm|compute)?[0-9]{2,3}|orin|xavier", plain) else re.sub("[rg]tx", "", plain)
+
+
+def names_card(name: str, reported: str) -> bool:
+    """Return whether a name means the card that the driver reports. It may leave out the form and memory.
+
+    A slice of a card, such as A10-4Q or one of MIG, is not that card.
+    """
+    forms = reported.lower(), _FORM.sub("", reported.lower())
+    return name_model(name) in {name_model(each) for form in forms for each in (form, _MEMORY.sub("", form))}
+
+
+def find_memory(name: str) -> int | None:
+    """Return the bytes of memory that a name such as "Orin Nano 4GB" states, if it does."""
+    size = _MEMORY.search(name.lower().replace("_", " "))
+    return int(size[0].rstrip(" gb")) << 30 if size else None
 
 
 def list_generation(name: str) -> list[str]:
