@@ -4,6 +4,7 @@
 """Thin sessions over the command line. `nox --list` shows them."""
 
 import os
+import platform
 from pathlib import Path
 
 import nox
@@ -18,9 +19,16 @@ nox.options.sessions = ["lint", "tests"]
 def _install(session: nox.Session, *groups: str) -> None:
     project = nox.project.load_toml("pyproject.toml")
     packages = [package for group in groups for package in project["dependency-groups"][group]]
-    session.install(
-        "--constraint=constraints.txt", "--editable=.", *packages, env={"UV_COMPILE_BYTECODE": "1"}
-    )
+    session.install(*_choose_releases(), "--editable=.", *packages, env={"UV_COMPILE_BYTECODE": "1"})
+
+
+def _choose_releases() -> list[str]:
+    """Return the options, for uv and pip alike, that say which releases to install."""
+    libc, version = platform.libc_ver()
+    # JetPack 4 has glibc 2.27, for which several pinned releases have no wheel and would be compiled.
+    if libc == "glibc" and [int(number) for number in version.split(".")[:2]] < [2, 28]:
+        return ["--only-binary=:all:", "--no-binary=trtmatrix"]
+    return ["--constraint=constraints.txt"]
 
 
 def _run(session: nox.Session, *arguments: str, command: str = "run") -> None:

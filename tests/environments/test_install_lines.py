@@ -1,10 +1,12 @@
-"""The lines in docs/gpu.md that install trtmatrix on a Jetson, for each board's Python and glibc."""
+"""How docs/gpu.md and nox install trtmatrix on a Jetson, for each board's Python and glibc."""
 
 import os
 import re
+import runpy
 import shlex
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import pytest
 
@@ -14,6 +16,7 @@ from trtmatrix.environments.locks import uv_command
 
 # Each JetPack's Python, and the newest platform of uv's that its Ubuntu's glibc serves: 18.04 has 2.27.
 BOARDS = {"4": ("3.6", "2_17"), "5": ("3.8", "2_31"), "6": ("3.10", "2_35"), "7": ("3.12", "2_39")}
+JETPACKS = ["4", *(pytest.param(each, marks=pytest.mark.heavy) for each in "567")]
 
 
 def install_line(jetpack):
@@ -29,16 +32,38 @@ def resolve(source, *options):
     return subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
-@pytest.mark.parametrize("jetpack", ["4", *(pytest.param(each, marks=pytest.mark.heavy) for each in "567")])
+def assert_only_wheels(tmp_path, python, glibc, *options):
+    board = f"--python-version={python}", f"--python-platform=aarch64-manylinux_{glibc}"
+    (tmp_path / "chosen.txt").write_text(resolve("pyproject.toml", *board, *options))
+    assert "onnx==" in resolve(tmp_path / "chosen.txt", "--no-deps", "--only-binary=:all:", *board)
+
+
+@pytest.fixture(scope="module")
+def nox_install():
+    return runpy.run_path(ROOT / "noxfile.py")["_install"]
+
+
+@pytest.mark.parametrize("jetpack", JETPACKS)
 def test_an_install_line_takes_only_packages_with_wheels_for_the_board(tmp_path, jetpack):
     words, (python, glibc) = install_line(jetpack), BOARDS[jetpack]
     python = words[words.index("--python") + 1] if "--python" in words else python
-    board = f"--python-version={python}", f"--python-platform=aarch64-manylinux_{glibc}"
-    chosen = resolve(
-        "pyproject.toml", "--extra=cluster", *board, *["--only-binary=:all:"] * ("--no-build" in words)
+    assert_only_wheels(
+        tmp_path, python, glibc, "--extra=cluster", *["--only-binary=:all:"] * ("--no-build" in words)
     )
-    (tmp_path / "chosen.txt").write_text(chosen)
-    assert "onnx==" in resolve(tmp_path / "chosen.txt", "--no-deps", "--only-binary=:all:", *board)
+
+
+@pytest.mark.parametrize("jetpack", JETPACKS)
+def test_nox_takes_only_packages_with_wheels_for_the_board(tmp_path, monkeypatch, nox_install, jetpack):
+    (python, glibc), session = BOARDS[jetpack], Mock()
+    monkeypatch.setattr(
+        "platform.libc_ver", lambda: ("glibc", "2.27" if jetpack == "4" else glibc.replace("_", "."))
+    )
+    monkeypatch.chdir(ROOT)
+    nox_install(session)
+    options = [word for word in session.install.call_args.args if word != "--editable=."]
+    assert ("--constraint=constraints.txt" in options) == (jetpack != "4")
+    # docs/hardware.md has uv fetch Python 3.11 for JetPack 4 and 5.
+    assert_only_wheels(tmp_path, "3.11" if jetpack in "45" else python, glibc, *options)
 
 
 @pytest.mark.heavy
