@@ -1,5 +1,6 @@
 # A Jetson. TensorRT belongs to the system's Python; on JetPack 4 the nvidia runtime mounts it from the board.
-# Nothing is run here, so this builds for arm64 on any machine.
+# Nothing is run here, so x86 builds this for arm64 with no emulator, but with Docker's containerd image store
+# only on a base that is not multi-platform.
 ARG BASE
 FROM ${BASE}
 

@@ -168,3 +168,16 @@ def test_each_ngc_base_holds_what_its_environment_says(bundled):
         assert agree(container.cuda, spec.cuda), month
         assert agree(container.cudnn or spec.cudnn, spec.cudnn), month
         assert find_system(container).python == spec.python, month
+
+
+@pytest.mark.parametrize(
+    ("error", "advised"),
+    [
+        ("failed to export image: NotFound: content digest sha256:0a1b: not found", True),
+        ("failed to export image: no match for platform in manifest sha256:0a1b: not found", True),
+        ("failed to export image: no space left on device", False),
+    ],
+)
+def test_a_multi_platform_base_that_the_legacy_builder_cannot_copy_onto_gets_advice(error, advised):
+    said = hosts._explain_build_failure("Step 3/5 : COPY packages /opt/trtmatrix\n", error)
+    assert (said.startswith(error), "give --base the digest" in said) == (True, advised)

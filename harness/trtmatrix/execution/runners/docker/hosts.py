@@ -182,6 +182,14 @@ def _explain_build_failure(output: str, error: str) -> str:
     lines = list(filter(None, map(str.strip, printed)))
     if "exec format error" in text:
         return "its apt layer has to be built on its own architecture."
+    # As of Docker 29, COPY asks for the base's manifest for the engine's platform, not the build's:
+    # CreateImage in moby's daemon/containerd/image_builder.go, and docker/for-mac#7607.
+    if re.search(r"failed to export image: .*(content digest .* not found|no match for platform)", error):
+        return (
+            f"{error[:600]}. With the containerd image store, Docker's legacy builder cannot build for"
+            " another architecture on a multi-platform base. Build it on its own architecture, or give --base"
+            " the digest for that architecture, which `docker manifest inspect` lists."
+        )
     return " ".join(lines[-2:])[:600] if lines and "non-zero code" in error else error[:600]
 
 
