@@ -1,8 +1,10 @@
 import pytest
 
 from trtmatrix.commands.check import CheckArgs, predict_scenarios
+from trtmatrix.deployment import devices
 from trtmatrix.deployment.devices import read_devices
 from trtmatrix.errors import BadInput
+from trtmatrix.execution.host import Machine, read_board
 from trtmatrix.facts.gpus import format_sm, parse_build_target
 from trtmatrix.knowledge.lookup.terms import list_terms
 from trtmatrix.knowledge.predict.targets import parse_gpu
@@ -83,11 +85,86 @@ def test_every_name_that_lookup_has_for_a_device_is_the_same_device_in_the_other
         ("T4", "NVIDIA GeForce RTX 2080", "7.5", False),
         ("Orin Nano", "Orin", "8.7", False),
         ("sm86", "NVIDIA L4", "8.9", False),
+        ("Orin 64GB", "Orin", "8.7", False),
+        ("RTX 3060 8GB", "NVIDIA GeForce RTX 3060", "8.6", False),
+        ("RTX 4060 Ti 16GB", "NVIDIA GeForce RTX 4060 Ti", "8.9", False),
+        ("RTX 4090 Laptop", "NVIDIA GeForce RTX 4090", "8.9", False),
+        ("RTX 4090 Laptop", "NVIDIA GeForce RTX 4090 Laptop GPU", "8.9", True),
+        ("RTX 2080", "GeForce RTX 2080 with Max-Q Design", "7.5", False),
+        ("A100 80GB", "NVIDIA A100-SXM4-80GB", "8.0", True),
+        ("A100 40GB", "NVIDIA A100-SXM4-80GB", "8.0", False),
+        ("A100", "NVIDIA A100-SXM4-40GB MIG 1g.5gb", "8.0", False),
+        ("A10", "NVIDIA A10-4Q", "8.6", False),
+        ("H100", "NVIDIA H100 80GB HBM3", "9.0", True),
+        ("H100 PCIe", "NVIDIA H100 80GB HBM3", "9.0", False),
+        ("GTX 970", "GeForce GTX 970", "5.2", True),
+        ("GTX 970", "Tesla M40", "5.2", False),
+        ("TX2", "NVIDIA Tegra X2", "6.2", False),  # It may be a TX2 NX.
     ],
 )
 def test_only_that_very_card_is_the_same_device(asked, gpu, capability, same):
     (device,) = read_devices([asked], None, Selection())
     assert device.is_same(Host(gpu=gpu, capability=capability)) is same
+
+
+@pytest.fixture
+def is_this_board(tmp_path, monkeypatch):
+    """Whether a name means this host, which has that device tree and so many GiB for Linux."""
+
+    def ask(name, model, compatible="", memory=7.4):
+        tree = tmp_path / "proc/device-tree"
+        tree.mkdir(parents=True, exist_ok=True)
+        (tree / "model").write_text(f"{model}\0")
+        (tree / "compatible").write_text("".join(f"nvidia,{each}\0" for each in compatible.split()))
+        (device,) = read_devices([name], None, Selection())
+        gpu = {"gpu": "Tegra", "capability": device.gpu.capability}
+        machine = Machine(os="", machine="aarch64", cpu="", features=None, memory=int(memory * 2**30), **gpu)
+        monkeypatch.setattr(devices, "this_machine", lambda: machine)
+        monkeypatch.setattr(devices, "read_board", lambda: read_board(tmp_path))
+        return device.is_same(machine.host)
+
+    return ask
+
+
+@pytest.mark.parametrize(
+    ("model", "compatible", "module", "sibling"),
+    [
+        ("Jetson-AGX", "jetson-xavier tegra194", "AGX Xavier", "Xavier NX"),
+        ("A carrier", "p3509-0000-a00+p3668-0000-a01 tegra194", "Xavier NX", "AGX Xavier"),
+        ("A carrier", "p3737-0000+p3701-0005 p3701-0005 tegra234 tegra23x", "AGX Orin", "Orin NX"),
+        ("A carrier", "p3768-0000+p3767-0005-super p3767-0005 tegra234", "Orin Nano", "Orin NX"),
+        ("NVIDIA Orin Nano Developer Kit", "p3768-0000+p3767-0000 tegra234", "Orin NX", "Orin Nano"),
+        ("NVIDIA Orin NX Developer Kit", "tegra234", "Orin NX", "Orin Nano"),
+        ("NVIDIA Jetson AGX Thor Developer Kit", "p4071-0000+p3834-0000 tegra264", "T4000", "AGX Thor"),
+        ("quill", "quill tegra186", "TX2", "TX2 NX"),
+        ("lanai", "p3509-0000+p3636-0001 tegra186", "TX2 NX", "TX2"),
+        ("A carrier", "jetson-cv tegra210", "TX1", "Nano"),
+    ],
+)
+def test_a_module_is_known_whatever_the_board_is_called(is_this_board, model, compatible, module, sibling):
+    assert is_this_board(module, model, compatible)
+    assert not is_this_board(sibling, model, compatible)
+
+
+@pytest.mark.parametrize(
+    ("model", "memory", "same", "other"),
+    [
+        ("NVIDIA Orin Nano Developer Kit", 6.3, "Orin Nano 8GB", "Orin Nano 4GB"),
+        ("NVIDIA Orin Nano Developer Kit", 3.4, "orin_nano_4gb", "OrinNano8GB"),
+        ("NVIDIA Orin NX Developer Kit", 15.3, "Orin NX 16 GB", "Orin NX 8G"),
+        ("NVIDIA Jetson AGX Orin Developer Kit", 61.4, "AGX Orin", "AGX Orin 32GB"),
+        ("NVIDIA Jetson AGX Orin Developer Kit", 29.9, "Orin 32GB", "Orin 64GB"),
+        ("NVIDIA Jetson Nano Developer Kit", 3.9, "Jetson Nano 4GB", "Jetson Nano 2GB"),
+        ("Jetson TX2", 7.7, "TX2 8GB", "TX2 4GB"),
+    ],
+)
+def test_a_size_in_the_name_must_be_the_boards(is_this_board, model, memory, same, other):
+    assert is_this_board(same, model, memory=memory)
+    assert not is_this_board(other, model, memory=memory)
+
+
+def test_a_chip_alone_names_no_module(is_this_board):
+    assert not is_this_board("Nano", "A carrier", "tegra210")
 
 
 def test_check_for_two_cards_fails_where_either_fails():

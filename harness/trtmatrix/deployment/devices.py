@@ -4,13 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from trtmatrix.errors import BadInput, Failure
-from trtmatrix.execution.host import Machine, this_machine
+from trtmatrix.execution.host import Machine, read_board, this_machine
 from trtmatrix.execution.runners.interpreter import find_host, list_interpreters
 from trtmatrix.facts import gpus, releases
-from trtmatrix.facts.releases import JetsonModule
 from trtmatrix.facts.rules.precisions import has_dla
 from trtmatrix.facts.versions import agree, numbers
 from trtmatrix.knowledge.predict.rules import judge_hardware
@@ -31,7 +29,6 @@ from trtmatrix.results.cell import Host
 from trtmatrix.tools import Tool
 from trtmatrix.types import HOST
 
-_BOARD_NAME = Path("/proc/device-tree/model")
 _ENGINE_BUILDERS: tuple[Tool, ...] = ("tensorrt", "tensorrt-rtx")
 
 
@@ -76,25 +73,17 @@ class Device:
         """Return whether a host has this very card or module, and so its memory and its DLA too."""
         if host is None or not self.is_like(host):
             return False
-        if re.fullmatch(r"(sm|compute)?[0-9]{2,3}", _bare(self.name)):  # Any GPU of the architecture.
+        if not gpus.name_model(self.name):  # Any GPU of the architecture.
             return True
         if not (module := self.gpu.module):
-            # The driver adds a data-centre card's form and memory, as in A100-SXM4-80GB.
-            return _bare(self.name) in map(_bare, (host.gpu or "", (host.gpu or "").partition("-")[0]))
-        return module.name.lower() == module.family or (
-            host == this_machine().host and module == _this_board()
+            return gpus.names_card(self.name, host.gpu or "")
+        here, memory = host == this_machine().host, gpus.find_memory(self.name)
+        # A module's sizes double, and its firmware keeps a part: Linux may see 6.3 of an Orin Nano's 8 GB.
+        if memory and not (here and memory / 2 < this_machine().memory <= memory):
+            return False
+        return not gpus.name_model(module.name) or (
+            here and module == gpus.find_device(read_board().name or "")
         )
-
-
-def _bare(name: str) -> str:
-    return re.sub(r"nvidia|geforce|tesla|[rg]tx|gpu|[\W_]", "", name.lower())
-
-
-def _this_board() -> JetsonModule | gpus.DiscreteGpu | None:
-    """Return this host's Jetson module. CUDA names only the family."""
-    with suppress(OSError):
-        return gpus.find_device(_BOARD_NAME.read_text("utf-8", "replace").strip("\0\n "))
-    return None
 
 
 def read_devices(texts: Sequence[str], matrix: Matrix | None, selection: Selection) -> list[Device]:
