@@ -1,10 +1,13 @@
+from types import SimpleNamespace
+
 import pytest
 
 from trtmatrix.commands.check import CheckArgs, predict_scenarios
-from trtmatrix.deployment import devices
 from trtmatrix.deployment.devices import read_devices
 from trtmatrix.errors import BadInput
-from trtmatrix.execution.host import Machine, read_board
+from trtmatrix.execution import host
+from trtmatrix.execution.host import name_module, read_board
+from trtmatrix.execution.runners.docker import hosts
 from trtmatrix.facts.gpus import format_sm, parse_build_target
 from trtmatrix.knowledge.lookup.terms import list_terms
 from trtmatrix.knowledge.predict.targets import parse_gpu
@@ -108,7 +111,7 @@ def test_only_that_very_card_is_the_same_device(asked, gpu, capability, same):
 
 
 @pytest.fixture
-def is_this_board(tmp_path, monkeypatch):
+def is_this_board(tmp_path):
     """Whether a name means this host, which has that device tree and so many GiB for Linux."""
 
     def ask(name, model, compatible="", memory=7.4):
@@ -117,11 +120,8 @@ def is_this_board(tmp_path, monkeypatch):
         (tree / "model").write_text(f"{model}\0")
         (tree / "compatible").write_text("".join(f"nvidia,{each}\0" for each in compatible.split()))
         (device,) = read_devices([name], None, Selection())
-        gpu = {"gpu": "Tegra", "capability": device.gpu.capability}
-        machine = Machine(os="", machine="aarch64", cpu="", features=None, memory=int(memory * 2**30), **gpu)
-        monkeypatch.setattr(devices, "this_machine", lambda: machine)
-        monkeypatch.setattr(devices, "read_board", lambda: read_board(tmp_path))
-        return device.is_same(machine.host)
+        module = name_module(read_board(tmp_path), int(memory * 2**30))
+        return device.is_same(Host(gpu="Tegra", capability=device.gpu.capability, module=module))
 
     return ask
 
@@ -161,6 +161,19 @@ def test_a_module_is_known_whatever_the_board_is_called(is_this_board, model, co
 def test_a_size_in_the_name_must_be_the_boards(is_this_board, model, memory, same, other):
     assert is_this_board(same, model, memory=memory)
     assert not is_this_board(other, model, memory=memory)
+
+
+@pytest.mark.parametrize("here", [True, False])
+def test_a_board_that_drives_another_does_not_take_it_for_itself(tmp_path, monkeypatch, here):
+    seen = {"os": "", "machine": "aarch64", "cpu": "", "features": None, "memory": 7 << 30, "l4t": "36.4.3"}
+    seen |= {"gpu": "Orin", "capability": "8.7"}
+    monkeypatch.setattr(host.hardware, "describe", lambda: seen)
+    monkeypatch.setattr(host, "read_board", lambda: host.Board("NVIDIA Orin Nano Developer Kit", "tegra234"))
+    monkeypatch.setattr(hosts, "this_machine", host.this_machine.__wrapped__)
+    engine = SimpleNamespace(here=here, l4t="36.4.3", info={"OperatingSystem": ""})
+    measured_on = host.Machine.model_validate(seen | hosts._host_details(engine, seen)).host
+    (device,) = read_devices(["Orin Nano 8GB"], None, Selection())
+    assert device.is_same(measured_on) is here
 
 
 def test_a_chip_alone_names_no_module(is_this_board):

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from trtmatrix.errors import BadInput, Failure
-from trtmatrix.execution.host import Machine, read_board, this_machine
+from trtmatrix.execution.host import Machine, this_machine
 from trtmatrix.execution.runners.interpreter import find_host, list_interpreters
 from trtmatrix.facts import gpus, releases
 from trtmatrix.facts.rules.precisions import has_dla
@@ -77,13 +77,9 @@ class Device:
             return True
         if not (module := self.gpu.module):
             return gpus.names_card(self.name, host.gpu or "")
-        here, memory = host == this_machine().host, gpus.find_memory(self.name)
-        # A module's sizes double, and its firmware keeps a part: Linux may see 6.3 of an Orin Nano's 8 GB.
-        if memory and not (here and memory / 2 < this_machine().memory <= memory):
+        if gpus.find_memory(self.name) not in (None, gpus.find_memory(host.module or "")):
             return False
-        return not gpus.name_model(module.name) or (
-            here and module == gpus.find_device(read_board().name or "")
-        )
+        return not gpus.name_model(module.name) or module == gpus.find_device(host.module or "")
 
 
 def read_devices(texts: Sequence[str], matrix: Matrix | None, selection: Selection) -> list[Device]:

@@ -1,6 +1,7 @@
 """Describes the machines that probes run on, and chooses how many jobs this one runs at once."""
 
 import hmac
+import math
 import os
 import platform
 import re
@@ -12,7 +13,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from trtmatrix.facts.gpus import find_device
-from trtmatrix.facts.releases import releases
+from trtmatrix.facts.releases import JetsonModule, releases
 from trtmatrix.facts.versions import numbers
 from trtmatrix.probe import hardware
 from trtmatrix.results.cell import Host
@@ -33,6 +34,8 @@ class Machine(BaseModel, frozen=True):
     """Virtual machines share a CPU's name but not its instructions, which decide how INT8 kernels round."""
     memory: int
     l4t: str | None = None
+    module: str | None = None
+    """A Jetson's module with its memory, such as "Orin Nano 8GB". A container cannot see it."""
     gpu: str | None = None
     gpu_id: str | None = None
     capability: str | None = None
@@ -58,7 +61,8 @@ class Machine(BaseModel, frozen=True):
 @cache
 def this_machine() -> Machine:
     """Return the description of the machine that trtmatrix runs on."""
-    return Machine.model_validate(hardware.describe())
+    seen = Machine.model_validate(hardware.describe())
+    return seen.model_copy(update={"module": name_module(read_board(), seen.memory)}) if seen.l4t else seen
 
 
 @dataclass(frozen=True)
@@ -80,6 +84,14 @@ def read_board(root: Path = Path("/")) -> Board:
     if soc and (module := next(modules, None)) and module != find_device(name):
         name = module.name
     return Board(name or None, soc[1] if soc else None)
+
+
+def name_module(board: Board, memory: int) -> str | None:
+    """Return a Jetson's module and size, given the bytes that Linux has, or None if the board names none."""
+    module = find_device(board.name or "")
+    # A module's sizes double, and its firmware keeps a part: Linux may see 6.3 of an Orin Nano's 8 GB.
+    size = 2 ** math.ceil(math.log2(memory / 2**30))
+    return f"{module.name} {size}GB" if isinstance(module, JetsonModule) else None
 
 
 def _read_device_tree(root: Path, name: str) -> str:

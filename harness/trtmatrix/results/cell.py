@@ -50,6 +50,8 @@ class Host(Record):
     driver: str | None = None
     capability: str | None = None
     l4t: str | None = None
+    module: str | None = Field(default=None, exclude_if=not_)
+    """A Jetson's module with its memory, such as "Orin Nano 8GB"."""
 
 
 class Cause(Record):

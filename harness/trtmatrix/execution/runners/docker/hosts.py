@@ -299,6 +299,7 @@ class DockerHosts:
 def _host_details(engine: DockerEngine, seen: Mapping[str, object]) -> dict[str, object]:
     """Return what a container cannot see of its host. Boards of one kind may share a GPU UUID."""
     told: dict[str, object] = {"os": engine.info["OperatingSystem"], "l4t": engine.l4t}
+    told["module"] = this_machine().module if engine.here else None
     if engine.l4t and seen.get("gpu_id") and engine.info["Name"] != platform.node():
         told["gpu_id"] = digest_of(engine.info["ID"])[:32]
     return told

@@ -276,7 +276,7 @@ function originSections(cell) {
           host &&
             (joined(
               [
-                host.gpu,
+                host.module ?? host.gpu,
                 host.capability && `capability ${host.capability}`,
                 host.driver && `driver ${host.driver}`,
               ],
