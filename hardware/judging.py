@@ -5,14 +5,11 @@ from typing import Literal
 
 from hardware.steps import Step
 from trtmatrix.facts.versions import before
-from trtmatrix.probe.nvinfer.errors import DLA_UNCONFIRMED
+from trtmatrix.probe.nvinfer.errors import DLA_UNCONFIRMED, NO_SUCH_TARGET
 from trtmatrix.results.cell import Cell
 from trtmatrix.results.speed import latency_of
 
 Result = Literal["held", "built only", "skipped", "DID NOT HOLD"]
-
-# What TensorRT-RTX's adapter says of an H100.
-_OTHER_GPU = "this release cannot build for sm"
 
 
 @dataclass(frozen=True)
@@ -30,7 +27,7 @@ def judge(step: Step, cell: Cell) -> tuple[Result, str]:
     version = cell.versions.get("tensorrt")
     if version and before(version, step.oldest_tensorrt):
         return "skipped", f"it needs TensorRT {step.oldest_tensorrt} or later"
-    if cell.status == "skipped" and (cell.needs_hardware or cell.message.startswith(_OTHER_GPU)):
+    if cell.status == "skipped" and (cell.needs_hardware or cell.message.startswith(NO_SUCH_TARGET)):
         return "skipped", cell.message
     got = f"{cell.stage}:{cell.status}" if cell.stage else cell.status
     # TensorRT-RTX is given a device wherever there is a GPU that it could use.

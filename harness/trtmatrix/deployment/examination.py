@@ -26,7 +26,7 @@ from trtmatrix.models.model import Model
 from trtmatrix.models.prepare import PreparedScenario
 from trtmatrix.models.read import read_proto
 from trtmatrix.results.accuracy import judge, judge_quantized
-from trtmatrix.results.cell import Cell
+from trtmatrix.results.cell import SIMULATED, Cell
 from trtmatrix.results.gist import strip_wrapping
 from trtmatrix.text import shorten
 from trtmatrix.tools import QUANTIZER
@@ -191,9 +191,7 @@ def _simulate(found: Examination, tried: TriedShapes, session: Session) -> Work[
     elif simulated.doubtful:
         node = simulated.first_wrong.node if simulated.first_wrong else None
         repair = "half" if prepared.model.arithmetic == "fp32" else None
-        found.doubt(
-            simulated.describe().removeprefix("simulated, not measured: "), node=node or None, repair=repair
-        )
+        found.doubt(simulated.describe().removeprefix(SIMULATED), node=node or None, repair=repair)
     else:
         found.notes.append(simulated.describe())
 
@@ -204,7 +202,7 @@ def _simulate_weak_typing(found: Examination, tried: TriedShapes, session: Sessi
     lowered = replace(tried, prepared=replace(found.prepared, scenario=scenario))
     simulated = yield from simulate(lowered, session.matrix.reference, session.cache)
     if simulated.doubtful:
-        said = simulated.describe().removeprefix("simulated, not measured: ")
+        said = simulated.describe().removeprefix(SIMULATED)
         found.weakly_typed.append(
             Blocker(
                 verdict="risky",

@@ -9,7 +9,8 @@ from trtmatrix.deployment.examination import Examination, blocker_of
 from trtmatrix.deployment.planning import by_prediction, predict_on
 from trtmatrix.knowledge.rewrites import known_rewrites
 from trtmatrix.knowledge.trtexec import has_flag
-from trtmatrix.results.cell import Cell
+from trtmatrix.probe.nvinfer.errors import NO_SUCH_TARGET
+from trtmatrix.results.cell import SIMULATED, Cell
 from trtmatrix.results.prediction import Finding
 from trtmatrix.tools import title_of
 
@@ -93,9 +94,7 @@ def _from_cell(candidate: Candidate, device: Device, found: Examination, cell: C
         blockers += _silent_blockers(candidate, found) if not cell.failed else ()
     warning = cell.warning or ""
     for blocker in blockers:
-        warning = re.sub(
-            f"(?i)(simulated, not measured: )?{re.escape(blocker.message.rstrip('. '))}", "", warning
-        )
+        warning = re.sub(f"(?i)({SIMULATED})?{re.escape(blocker.message.rstrip('. '))}", "", warning)
     if warning := warning.strip(". "):
         blockers.append(Blocker(verdict="risky", basis="measured", message=warning))
     if ran and not same and cell.host:
@@ -109,7 +108,7 @@ def _from_documents(
 ) -> EnvironmentAnswer:
     """Return the verdict where the tool did not run. `cell` is the skipped one, if there is any."""
     blockers, notes = [*_documented_blockers(candidate, found), *found.blockers], []
-    if cell and "cannot build for" in cell.message:  # TensorRT-RTX has no such GPU among its targets.
+    if cell and cell.message.startswith(NO_SUCH_TARGET):
         blockers.append(Blocker(verdict="fails", basis="measured", message=cell.message))
     if candidate.target and not has_flag(candidate.version, "--stronglyTyped"):
         blockers += found.weakly_typed

@@ -11,6 +11,9 @@ from trtmatrix.text import listed, to_valid_utf8
 from trtmatrix.tools import can_use_gpu
 from trtmatrix.types import UNMEASURED, Key, Stage, Status
 
+SIMULATED = "simulated, not measured: "
+"""What a warning from a simulation starts with."""
+
 WithPaths = Annotated[str, AfterValidator(to_valid_utf8)]
 # What has changed since a cell was measured. `inputs` is for a cell too old to say which part.
 Difference = Literal["model", "options", "environment", "quantizer", "inputs"]
@@ -148,7 +151,7 @@ class Simulation(Record):
             return f"{text}, but output {names} could not be checked." if names else f"{text}."
         how = f"is off by {self.error:.2g} (limit {self.warn_above:g})"
         how = "has NaN, infinity or another shape" if self.error >= LARGEST_ERROR else how
-        text = f'simulated, not measured: in {precision} arithmetic, output "{self.output}" {how}'
+        text = f'{SIMULATED}in {precision} arithmetic, output "{self.output}" {how}'
         text += f" at {self.shapes}" if self.shapes else ""
         return f"{text}. {self.first_wrong.describe()}" if self.first_wrong else text
 

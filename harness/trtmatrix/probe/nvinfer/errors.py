@@ -21,6 +21,8 @@ UNSOUND_PROFILE = re.compile(r"Profile k(MIN|MAX) values are not self-consistent
 _REMARKABLE = re.compile(f"{_SHORT_OF_MEMORY.pattern}|{UNSOUND_PROFILE.pattern}")
 # Older releases log these as information, and later ones as verbose.
 _PLACEMENT = re.compile(r"\[(Dla|Gpu)Layer\]")
+# How a message starts where TensorRT-RTX has no such GPU among its targets, as for an H100.
+NO_SUCH_TARGET = "this release cannot build for"
 DLA_UNCONFIRMED = "The tool did not log where it placed the layers, so all may have fallen back to the GPU."
 
 

@@ -7,7 +7,15 @@ from typing import Any, Container, Optional, Set
 from .. import cuda, plugins
 from ..failures import calling_tool, describe_error, one_line
 from ..job import ENGINE, Job, JobEnded, NeedsHardware
-from .errors import DLA_UNCONFIRMED, UNSOUND_PROFILE, build_failure, logger_of, parse_failure, start_failure
+from .errors import (
+    DLA_UNCONFIRMED,
+    NO_SUCH_TARGET,
+    UNSOUND_PROFILE,
+    build_failure,
+    logger_of,
+    parse_failure,
+    start_failure,
+)
 
 _OLDEST_DEFAULT_TARGET = 80  # Of TensorRT-RTX.
 _FLAGS = {"HALF": "FP16", "BF16": "BF16"}
@@ -239,7 +247,7 @@ def _choose_gpu(trt: Any, config: Any, gpu: str) -> None:
     known = trt.ComputeCapability.__members__
     if gpu.upper() not in known:
         offered = ", ".join(name.lower() for name in known if name.startswith("SM"))
-        raise JobEnded("skipped", f"this release cannot build for {gpu}; it offers {offered}")
+        raise JobEnded("skipped", f"{NO_SUCH_TARGET} {gpu}; it offers {offered}")
     config.num_compute_capabilities = 1
     if config.set_compute_capability(known[gpu.upper()], 0) is False:
         raise JobEnded("skipped", f"this release refused {gpu} as a target")
