@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from trtmatrix import ownership
 from trtmatrix.errors import BadInput, HostFault, suggest, unknown
-from trtmatrix.files import digest_of, mark_used, read_sealed
+from trtmatrix.files import digest_of, mark_used, read_sealed, write_sealed
 from trtmatrix.matrix.load import BUILTIN, HUGGING_FACE, is_remote
 from trtmatrix.matrix.shapes import is_shapes
 from trtmatrix.models.model import cached_digest
@@ -291,15 +291,21 @@ class _HubFolder:
 
     def fetch_model(self, file: PurePosixPath) -> Path:
         """Download a model and its external data unless they are current, and return the model's path."""
-        path = self._fetch_file(file)
+        path, commits = self._home / file, [self._fetch_file(file)]
         for location in external_locations(path):
             if not leaves_folder(location):  # One that does is refused later, when the model is read.
-                self._fetch_file(file.parent / location)
+                commits.append(self._fetch_file(file.parent / location))
+        # When the hub does not answer for a file, its library (0.30 to 2.8) returns the old one.
+        if any(commits) and not set.intersection(*filter(None, commits)):
+            raise HostFault(
+                f"{self._source}: the cache has its graph and its external data from different commits,"
+                " so they may not fit. Run it again when Hugging Face can be reached, without HF_HUB_OFFLINE."
+            )
         mark_used(self._home)
         return path
 
-    def _fetch_file(self, file: PurePosixPath) -> Path:
-        """Download a file unless it is current, and add what was written to the folder's mark."""
+    def _fetch_file(self, file: PurePosixPath) -> set[str]:
+        """Download a file unless it is current, mark what was written, and return the file's commits."""
         path, marked = self._home / file, dict(self._listing)
         # The hub writes over an altered file or, with no network, gives it as it is.
         if not is_reachable(self._home, str(file)) or (
@@ -313,14 +319,32 @@ class _HubFolder:
             mark_folder(self._name, self._home, marked)
         before = listing_of(self._home)
         try:
+            if path.exists():
+                self._note_commit(file)  # An older release, which kept no notes, may have fetched it.
             self._listing[str(file)] = self._size_and_digest(self._download_file(file))
+            return self._note_commit(file)
         finally:
             added = listing_of(self._home).keys() - before.keys()
             ours = (name for name in added if name.startswith(_HUB_NOTES) or f"{file}".startswith(f"{name}/"))
             self._listing |= dict.fromkeys(ours)
             if self._listing != marked:
                 mark_folder(self._name, self._home, self._listing)
-        return path
+
+    def _note_commit(self, file: PurePosixPath) -> set[str]:
+        """Note the commit that a file was last checked at, and return all at which it had this content.
+
+        The hub's library keeps only the last, which moves on when another model checks the same data file.
+        """
+        notes = self._home / _HUB_NOTES
+        note = notes / "trtmatrix" / digest_of([str(file), cached_digest(self._home / file, self._cache)])
+        commits = set((read_sealed(note) or "").split())
+        try:
+            last = set((notes / f"download/{file}.metadata").read_text(errors="replace").split()[:1])
+        except FileNotFoundError:
+            return commits
+        if not last <= commits:
+            write_sealed(note, " ".join(sorted(commits | last)))
+        return commits | last
 
     def _size_and_digest(self, path: Path) -> FileContent:
         return FileContent(path.stat().st_size, cached_digest(path, self._cache))
