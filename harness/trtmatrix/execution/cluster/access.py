@@ -2,6 +2,7 @@
 
 import importlib.util
 import ipaddress
+import socket
 import ssl
 from dataclasses import dataclass
 from pathlib import Path
@@ -48,6 +49,18 @@ def is_loopback(host: str) -> bool:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
         return host == "localhost"
+
+
+def hidden_loopback(host: str) -> str | None:
+    """Return the loopback address that a name leads to here, if it has no other and is not `localhost`.
+
+    Debian and Ubuntu map a machine's own name to 127.0.1.1 in /etc/hosts.
+    """
+    try:
+        addresses = [str(found[4][0]) for found in socket.getaddrinfo(host, None)]
+    except (OSError, UnicodeError):
+        return None
+    return addresses[0] if all(map(is_loopback, addresses)) and not is_loopback(host) else None
 
 
 def read_certificates(authority: Path | None, certificate: Path | None, key: Path | None) -> TlsFiles | None:

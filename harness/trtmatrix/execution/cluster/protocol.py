@@ -20,7 +20,7 @@ from trtmatrix import paths
 from trtmatrix.environments.locks import Lock
 from trtmatrix.errors import HostFault
 from trtmatrix.execution.cache.store import Cache
-from trtmatrix.execution.cluster.access import Access
+from trtmatrix.execution.cluster.access import Access, hidden_loopback
 from trtmatrix.execution.host import Machine
 from trtmatrix.execution.runners.base import Unavailable
 from trtmatrix.execution.step import Action, Limits, Outcome
@@ -225,7 +225,9 @@ def unreachable_error(access: Access, error: BaseException) -> HostFault:
     reason = str(error).rpartition(">: ")[2] or "it timed out"
     if not isinstance(error, (*CONNECTION_ERRORS, RuntimeError)):
         reason = "something else does"
-    return HostFault(
-        f"no scheduler answers at {access.address} ({reason})."
-        f" Check that `trtmatrix scheduler` runs there, and {hint}."
-    )
+    advice = f"Check that `trtmatrix scheduler` runs there, and {hint}."
+    if loopback := hidden_loopback(access.host):
+        advice += (
+            f" {access.host} is {loopback} on this machine, so try the address that the scheduler printed."
+        )
+    return HostFault(f"no scheduler answers at {access.address} ({reason}). {advice}")

@@ -19,11 +19,11 @@ from distributed import Scheduler, SchedulerPlugin, Worker, get_worker
 from distributed.comm.addressing import unparse_host_port
 
 from trtmatrix.environments.images import ImageRecipe
-from trtmatrix.errors import Failure, HostFault
+from trtmatrix.errors import BadInput, Failure, HostFault
 from trtmatrix.execution.bundle import probe_archive
 from trtmatrix.execution.cache.store import Cache
 from trtmatrix.execution.cluster import protocol
-from trtmatrix.execution.cluster.access import LOOPBACK, Access
+from trtmatrix.execution.cluster.access import LOOPBACK, Access, hidden_loopback
 from trtmatrix.execution.cluster.protocol import (
     PLUGIN_NAME,
     ContentId,
@@ -264,6 +264,11 @@ class _WorkerLog(SchedulerPlugin):
 
 async def run_scheduler(access: Access, say: Callable[[str], None]) -> None:
     """Run a Dask scheduler at the address until a signal ends it."""
+    if loopback := hidden_loopback(access.host):
+        raise BadInput(
+            f"{access.host} is {loopback} on this machine (see /etc/hosts), where no other can connect."
+            f" Give its IP address, 0.0.0.0 for all its interfaces, or {LOOPBACK} for this machine alone."
+        )
     security = configure_dask(access)
     scheduler = Scheduler(
         host=access.address, security=security, dashboard_address=_NO_WEB, plugins=[_WorkerLog(say)]
@@ -327,6 +332,8 @@ async def _wait_until_closed(node: Scheduler | Worker) -> None:
             asyncio.get_running_loop().add_signal_handler(number, asked.set)
     endings = [asyncio.create_task(asked.wait()), asyncio.create_task(node.finished())]  # type: ignore[no-untyped-call]
     await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
-    await node.close()
+    # Dask (2026.11) can fail in its last steps, by cancelling twice an attempt to connect to a worker.
+    with suppress(RuntimeError):
+        await node.close()
     if asked.is_set():
         raise KeyboardInterrupt
