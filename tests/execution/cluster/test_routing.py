@@ -34,6 +34,7 @@ def route(tmp_path, monkeypatch):
         class RemoteWorker:
             def __init__(self, client, address, name, jobs, config):
                 self.name, self.jobs, self.lost, self.runners = name, jobs, False, {}
+                self.unanswered = 0
 
             def open(self, request):
                 kind = self.name.partition("-")[0]

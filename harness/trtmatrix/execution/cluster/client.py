@@ -5,7 +5,7 @@ import threading
 import time
 import uuid
 from collections.abc import Callable, Iterable
-from concurrent.futures import wait
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -32,6 +32,9 @@ _ANSWER_SECONDS = 120
 _POLL_WORKERS_SECONDS = 0.5
 # Dask's own limit is as long, but its scheduler looks only once in that time, so it can take twice as long.
 _SILENCE_SECONDS = 300
+_PING_SECONDS = 5
+# About half a minute's worth. A limit in seconds would take a worker that pauses for one behind a firewall.
+_UNANSWERED_HEARTBEATS = 60
 
 
 class WorkerLost(Exception):
@@ -50,6 +53,8 @@ class RemoteWorker:
         self.name, self.jobs, self.lost = name, jobs, False
         self.runners: dict[str, Runner | Unavailable] = {}
         """By environment, once the worker has answered."""
+        self.unanswered = 0
+        """The number of its heartbeats since it last answered the scheduler."""
         self._client, self._address = client, address
         self._sent: set[protocol.ContentId] = set()
         self._sending: dict[protocol.ContentId, threading.Lock] = {}
@@ -57,9 +62,13 @@ class RemoteWorker:
         self._session = self._submit(
             start_session, self._token, log_topic(client), config.model_dump_json(), key=self._token
         )
+        self._reached: Future[None] = Future()
+        self._pinging = asyncio.run_coroutine_threadsafe(self._ping_until_lost(), client.loop.asyncio_loop)
 
     def open(self, request: protocol.OpenRequest) -> Runner | Unavailable:
         """Have the worker open an environment, and return its runner or the reason why it has none."""
+        # Dask fetches five results at a time, so those that cannot be had would hold up the other workers'.
+        self._wait_for(self._reached)
         try:
             self._result(self._session)
             reply = self._call("open", request.model_dump_json(exclude_defaults=True))
@@ -105,6 +114,18 @@ class RemoteWorker:
             self._fetch(protocol.ContentId("file", digest), cache, resources)
         return outcome.model_copy(update={"log": cache.keep_log(reply.log)})
 
+    async def _ping_until_lost(self) -> None:
+        """Have the scheduler connect to the worker again and again, as it must for a result."""
+        while not self.lost:
+            with suppress(Exception):  # However it fails, the worker has not answered.
+                ping = self._client.scheduler.broadcast(msg={"op": "identity"}, workers=[self._address])
+                await asyncio.wait_for(ping, _CONNECT_SECONDS)
+                self.unanswered = 0
+                if not self._reached.done():
+                    self._reached.set_result(None)
+            await asyncio.sleep(_PING_SECONDS)
+        self._session.release()  # Ends its steps, and Dask's attempts to fetch this result.
+
     def _send(self, content: protocol.ContentId, source: Model | Path) -> None:
         """Send a model or a file to the worker, unless it has it."""
         with self._sending.setdefault(content, threading.Lock()):
@@ -142,6 +163,12 @@ class RemoteWorker:
         except protocol.CONNECTION_ERRORS as error:
             raise WorkerLost from error
 
+    def _wait_for(self, pending: Future[Any]) -> None:
+        """Wait until `pending` is done. Raise WorkerLost if the worker goes first."""
+        while not wait([pending], _POLL_SECONDS).done:
+            if self.lost:
+                raise WorkerLost
+
     def _result(self, future: Any) -> Any:
         """Wait for a task's result. Raise WorkerLost if the worker goes, where Dask would wait for ever."""
 
@@ -150,10 +177,8 @@ class RemoteWorker:
 
         # Future.result(timeout) would give up a transfer that is merely slow.
         pending = asyncio.run_coroutine_threadsafe(result(), self._client.loop.asyncio_loop)
-        while not (self.lost or wait([pending], _POLL_SECONDS).done):
-            pass
-        if self.lost:
-            pending.cancel()
+        # It is never cancelled: Dask (2026.11) may be fetching other workers' results in the same transfer.
+        self._wait_for(pending)
         try:
             return pending.result()
         except (*protocol.CONNECTION_ERRORS, RunStopped) as error:
@@ -179,7 +204,7 @@ class Cluster:
         self._config, self._say = config, say
         self._requests: list[protocol.OpenRequest] = []
         self._seen: dict[str, RemoteWorker | None] = {}
-        self._heartbeats: dict[str, tuple[float, float]] = {}
+        self._heartbeats: dict[RemoteWorker, tuple[float, float]] = {}
         """Each worker's last one: by the scheduler's clock, and when it was first reported, by ours."""
         self._refused: list[str] = []
         self._lost: list[RemoteWorker] = []
@@ -230,7 +255,7 @@ class Cluster:
         lost = f"{listed(self._lost_workers_for(environment), 3)}, and no other worker can take it"
         return Unavailable("error", f"the run lost {'its scheduler' if self.closed else lost}.")
 
-    def drop(self, worker: RemoteWorker) -> None:
+    def drop(self, worker: RemoteWorker, reason: str = "") -> None:
         """Mark a worker as lost, so that it gets no more steps."""
         with self.change:
             self.closed |= self._client.status != "running"
@@ -239,7 +264,7 @@ class Cluster:
                 self.workers.remove(worker)
                 self._lost.append(worker)
                 if not self.closed:
-                    self._say(f"Lost the worker {worker.name}")
+                    self._say(f"Lost the worker {worker.name}" + (reason and f": {reason}"))
                 self.change.notify_all()
 
     def close(self) -> None:
@@ -277,17 +302,24 @@ class Cluster:
         workers = {f"{address} {info['name']}": (address, info) for address, info in described.items()}
         with self.change:
             for key, worker in self._seen.items():
-                if worker and (key not in workers or self._is_silent(key, workers[key][1]["last_seen"])):
+                if worker and key in workers:
+                    self._check_heartbeat(worker, *workers[key])
+                elif worker:
                     self.drop(worker)
             for key in workers.keys() - self._seen.keys() if not self.closed else ():
                 self._seen[key] = self._admit(*workers[key])
         return str(identity["address"])
 
-    def _is_silent(self, key: str, last_seen: float) -> bool:
-        """Return whether a worker has sent no heartbeat for too long."""
-        if key not in self._heartbeats or self._heartbeats[key][0] != last_seen:
-            self._heartbeats[key] = last_seen, time.monotonic()
-        return time.monotonic() - self._heartbeats[key][1] > _SILENCE_SECONDS
+    def _check_heartbeat(self, worker: RemoteWorker, address: str, described: dict[str, Any]) -> None:
+        """Drop a worker that has long sent no heartbeat, or that sends them but cannot be reached."""
+        if worker not in self._heartbeats or self._heartbeats[worker][0] != described["last_seen"]:
+            self._heartbeats[worker] = described["last_seen"], time.monotonic()
+            worker.unanswered += 1
+        if time.monotonic() - self._heartbeats[worker][1] > _SILENCE_SECONDS:
+            self.drop(worker)
+        elif worker.unanswered > _UNANSWERED_HEARTBEATS:
+            advice = "Let that through its firewall. In a container or WSL2, use the host's network."
+            self.drop(worker, f"the scheduler cannot connect to it at {address}. {advice}")
 
     def _admit(self, address: str, described: dict[str, Any]) -> RemoteWorker | None:
         """Add a worker that has just joined, or refuse it if it has another build of trtmatrix."""
