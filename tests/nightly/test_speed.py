@@ -157,10 +157,37 @@ def test_a_host_that_is_itself_slower_is_not_blamed_on_the_model(team, host):
 def test_a_slowdown_that_a_faster_host_may_hide_is_named(team, host):
     team("run --time --out a")
     export(team, 13)
-    host.factor = host.control = 0.85
+    host.factor = host.control = 0.77
     team("run --time --out b")
     changes, said = compared(team, "a b")
     assert (changes, "slower only once the host's own speed" in said) == ([], True)
+
+
+def test_a_host_that_has_become_a_little_faster_hides_no_slowdown(team, host):
+    team("run --time --out a")
+    export(team, 13)
+    host.factor = host.control = 0.85
+    team("run --time --out b")
+    assert compared(team, "a b")[0] == [("slower", 1.105)]
+    assert "allowed for, the ratio is 1.30x" in " ".join(team("diff a b").stdout.split())
+
+
+def test_a_release_that_was_timed_on_a_busy_host_hides_no_slowdown(team, host):
+    with_releases(team)
+    host.factor = host.control = 1.3
+    team("run --time --on old")
+    host.factor, host.control, host.releases = 1, 1, {NEW: 1.3}
+    team("run --time --on new")
+    assert compared(team, "old new")[0] == [("slower", 1.3)]
+
+
+@pytest.mark.parametrize(("stored", "changes"), [(1.4, []), (2, [("faster", 0.5)])])
+def test_a_stored_figure_may_have_been_disturbed(team, host, stored, changes):
+    host.disturbances = [stored]
+    team("run --time --out a")
+    team("run --time --out b")
+    found, said = compared(team, "a b")
+    assert (found, "may be from a busy moment" in said) == (changes, not changes)
 
 
 def test_a_night_reports_a_slowdown_until_it_is_accepted(team, host):

@@ -15,14 +15,14 @@ def clock(monkeypatch):
     return clock
 
 
-def measured(clock, milliseconds):
+def measured(clock, milliseconds, measure=timing.measure_latency):
     def stopwatch():
         taken = next(milliseconds)
         clock.seconds += taken / 1000
         return taken
 
     job = SimpleNamespace(metrics={}, begin=lambda stage: None)
-    timing.measure_latency(job, stopwatch)
+    measure(job, stopwatch)
     return [job.metrics[name] for name in ("latency_ms", "latency_spread_ms", "latency_runs")]
 
 
@@ -32,6 +32,38 @@ def test_the_warm_up_and_an_outlier_move_neither_the_median_nor_the_spread(clock
 
 def test_a_slow_model_runs_ten_times_after_its_warm_up(clock):
     assert measured(clock, chain([9000], cycle([2000]))) == [2000, 0, 10]
+
+
+@pytest.fixture
+def cores(clock, monkeypatch):
+    """The cores that the thread may use. The control loop takes 1 ms."""
+    cores = SimpleNamespace(allowed={0, 1, 2})
+    monkeypatch.setattr(timing.os, "sched_getaffinity", lambda _: cores.allowed)
+    monkeypatch.setattr(timing.os, "sched_setaffinity", lambda _, chosen: setattr(cores, "allowed", chosen))
+    monkeypatch.setattr(timing, "_SCHEDULER_STATISTICS", "absent")
+    monkeypatch.setattr(timing, "_control_loop", lambda: setattr(clock, "seconds", clock.seconds + 0.001))
+    return cores
+
+
+@pytest.mark.parametrize("core", [0, 1, 2])
+@pytest.mark.parametrize("second", [0.5, 3, 5.5])
+def test_on_the_cpu_half_a_quiet_second_on_one_core_is_enough(clock, cores, core, second):
+    times = iter(lambda: 5 if cores.allowed == {core} and 0 < clock.seconds - second < 0.5 else 7, None)
+    assert measured(clock, times, timing.measure_cpu_latency)[:2] == [5, 0]
+    assert cores.allowed == {0, 1, 2}
+
+
+def test_on_the_cpu_no_single_run_decides(clock, cores):
+    times = chain([9000, 100], cycle([2000]))
+    assert measured(clock, times, timing.measure_cpu_latency) == [2000, 1900, 10]
+
+
+def test_a_thread_that_may_not_move_is_timed_where_it_is(clock, cores, monkeypatch):
+    def refuse(*_):
+        raise PermissionError
+
+    monkeypatch.setattr(timing.os, "sched_setaffinity", refuse)
+    assert measured(clock, cycle([5]), timing.measure_cpu_latency)[0] == 5
 
 
 @pytest.mark.parametrize(("less_waiting", "kernel_tells", "expected"), [(1, 1, 4), (1, 0, 10), (0, 1, 10)])

@@ -22,9 +22,6 @@ from trtmatrix.triage.retiming import Retiming, TimedSide, time_again
 Planner = Callable[[Cell], CellToMeasure]
 """Plans and prepares a stored cell anew, or raises Failure."""
 
-_BOTH = "Both were timed again, in turns."
-_ONLY_NEW = "Only the later one was timed again; the earlier figure is the stored one."
-
 
 def find_suspects(pairs: Iterable[Pair], *, expected: bool) -> list[tuple[Cell, Cell]]:
     """Return the pairs whose latencies look different, and say how many are from different hosts.
@@ -36,7 +33,7 @@ def find_suspects(pairs: Iterable[Pair], *, expected: bool) -> list[tuple[Cell, 
         say("No speed is compared: no cell has a latency on both sides, which takes --time and a run.")
     if apart := [new for old, new in timed if not speed.are_comparable(old, new)]:
         say(f"The speed of {counted(len(apart), 'cell')} is not compared: the two sides' hosts differ.")
-    return [(old, new) for old, new in timed if speed.suspected_change(old, new)]
+    return [(old, new) for old, new in timed if speed.is_suspect(old, new)]
 
 
 def planner_for(matrix: Matrix, settings: Settings, python: str | None = None) -> Planner:
@@ -104,8 +101,19 @@ def speed_changes(retimings: Iterable[Retiming]) -> list[Change]:
     changes = []
     for found in retimings:
         if found.kind:
-            note = f"{describe_circumstances(found.before, found.after)} {_BOTH if found.both else _ONLY_NEW}"
+            note = f"{describe_circumstances(found.before, found.after)} {_describe_method(found)}"
             ratio = round(speed.latency_ratio(found.before, found.after), 3)
             change = Change.between(found.before, found.after, found.kind, note.strip())
             changes.append(change.model_copy(update={"confirmed": True, "ratio": ratio}))
     return changes
+
+
+def _describe_method(found: Retiming) -> str:
+    """Return which sides were timed again and, against a stored figure, what the host's own speed did."""
+    if found.both:
+        return "Both were timed again, in turns."
+    text = "Only the later one was timed again; the earlier figure is the stored one."
+    if host := speed.host_ratio(found.before, found.after):
+        ratio = speed.latency_ratio(found.before, found.after) / host
+        text += f" With the host's own change of speed allowed for, the ratio is {ratio:.2f}x."
+    return text

@@ -1,10 +1,12 @@
 """Measures a model's latency: warm-up, repeated runs, and their median and spread."""
 
+import itertools
 import os
+import random
 import statistics
 import time
-from contextlib import contextmanager
-from typing import Any, Callable, Iterator, List, Optional
+from contextlib import contextmanager, suppress
+from typing import Any, Callable, Iterator, List, Optional, Set
 
 from .job import Job
 
@@ -15,35 +17,73 @@ Stopwatch = Callable[[], float]
 _WARM_UP_SECONDS = 0.2
 _BLOCKS = 10
 _BLOCK_SECONDS = 0.1
+_CPU_SECONDS = 6
+_CONTROL_SECONDS = 0.02
 _CONTROL_ROUNDS = 20000
 # Its second field is the nanoseconds that the thread has waited on a run queue.
 _SCHEDULER_STATISTICS = "/proc/thread-self/schedstat"
 
 
 def measure_latency(job: Job, stopwatch: Stopwatch) -> None:
-    """Warm the model up, run it for a second and at least ten times, and put the figures in the metrics.
+    """Warm the model up, run it for a second and at least ten times, and put the figures in the metrics."""
+    _run_for(job, stopwatch, _WARM_UP_SECONDS)
+    runs = [run for _ in range(_BLOCKS) for run in _run_for(job, stopwatch, _BLOCK_SECONDS)]
+    _record(job, runs, len(runs))
 
-    A fixed loop is timed between the runs. It tells how fast the host was, which on a shared one varies.
+
+def measure_cpu_latency(job: Job, stopwatch: Stopwatch) -> None:
+    """Run the model for six seconds on each core in turn, and put its fastest runs' figures in the metrics.
+
+    Other work on the same physical core or cache, as of another virtual machine, adds up to half to a run
+    for seconds on end, and shows in no counter. A fixed loop between the runs tells the core's clock speed.
     """
     _run_for(job, stopwatch, _WARM_UP_SECONDS)
-    runs: List[float] = []
-    controls = []
-    with stopwatch_of(_control_loop, less_waiting=True) as control:
-        for _ in range(_BLOCKS):
-            runs += _run_for(job, stopwatch, _BLOCK_SECONDS)
-            controls.append(control())
-    runs.sort()
-    quarter = len(runs) // 4
+    blocks: List[List[float]] = []
+    controls: List[float] = []
+    end = time.perf_counter() + _CPU_SECONDS
+    with stopwatch_of(_control_loop, less_waiting=True) as control, _changing_cores() as change_core:
+        while len(blocks) < _BLOCKS or time.perf_counter() < end:
+            change_core()
+            blocks.append(_run_for(job, stopwatch, _BLOCK_SECONDS))
+            controls += _run_for(job, control, _CONTROL_SECONDS)
+    runs = [run for block in blocks for run in block]
+    _record(job, _fastest(runs), len(runs))
+    job.metrics["control_ms"] = statistics.median(_fastest(controls))
+
+
+def _fastest(runs: List[float]) -> List[float]:
+    """Return the fastest hundredth of the runs, and at least three, so that no single one decides."""
+    return sorted(runs)[: max(len(runs) // 100, 3)]
+
+
+def _record(job: Job, counted: List[float], number_of_runs: int) -> None:
+    counted, quarter = sorted(counted), len(counted) // 4
     job.metrics.update(
-        latency_ms=statistics.median(runs),
-        latency_spread_ms=runs[-1 - quarter] - runs[quarter],
-        latency_runs=len(runs),
-        control_ms=statistics.median(controls),
+        latency_ms=statistics.median(counted),
+        latency_spread_ms=counted[-1 - quarter] - counted[quarter],
+        latency_runs=number_of_runs,
     )
 
 
+@contextmanager
+def _changing_cores() -> Iterator[Callable[[], None]]:
+    """Yield a function that moves this thread to the next of its cores, and free the thread afterwards."""
+    allowed = os.sched_getaffinity(0)
+    # In no order, since the time may not reach to all, and neighbouring numbers tend to be cores of a kind.
+    cores = itertools.cycle(random.Random(0).sample(sorted(allowed), len(allowed)))
+
+    def keep_to(chosen: Set[int]) -> None:
+        with suppress(OSError):  # A sandbox may forbid it, and a core may go offline.
+            os.sched_setaffinity(0, chosen)
+
+    try:
+        yield lambda: keep_to({next(cores)})
+    finally:
+        keep_to(allowed)
+
+
 def _run_for(job: Job, stopwatch: Stopwatch, seconds: float) -> List[float]:
-    """Run the model until the time is up, and at least once. The job's time limit starts anew."""
+    """Use the stopwatch until the time is up, and at least once. The job's time limit starts anew."""
     job.begin("run")
     end = time.perf_counter() + seconds
     runs = [stopwatch()]

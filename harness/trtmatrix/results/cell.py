@@ -184,12 +184,12 @@ class Metrics(Record):
     peak_memory_bytes: Count = None
     """The most that the job's process held in the host's memory."""
     latency_ms: Amount = None
-    """The median of the runs after warm-up."""
+    """The median of the runs after warm-up. On the CPU, only the fastest hundredth of them count."""
     latency_spread_ms: Amount = None
-    """The range of the middle half of those runs."""
+    """The range of the middle half of the runs that count."""
     latency_runs: Count = None
     control_ms: Amount = None
-    """The time of a fixed loop between those runs, which tells how fast the host was."""
+    """On the CPU: the time of a fixed loop between the runs, which tells how fast the host was."""
 
 
 class Cell(Record):

@@ -14,6 +14,8 @@ LEAST_RATIO = 1.15
 _SUSPECT_RATIO = 1.07
 # Less than this is lost in the cost of calling the tool from Python.
 _LEAST_MS = 0.02
+# A disturbance only adds time, so a stored figure is never too low. It has been 1.43 times too high.
+_FASTER_THAN_STORED_RATIO = 1.5
 ROUNDS = 4
 
 
@@ -52,10 +54,14 @@ def latency_ratio(before: Cell, after: Cell) -> float:
     return _latency(after).median / _latency(before).median
 
 
-def suspected_change(before: Cell | None, after: Cell | None) -> SpeedKind | None:
-    """Return the change that one figure of each side suggests. Only measuring again can bear it out."""
-    if not (before and after and are_comparable(before, after)):
-        return None
+def is_suspect(before: Cell, after: Cell) -> bool:
+    """Return whether one figure of each side suggests a change. Only measuring again can bear it out."""
+    return are_comparable(before, after) and bool(
+        _suggested_change(before, after) or change_at_equal_host_speed(before, after)
+    )
+
+
+def _suggested_change(before: Cell, after: Cell) -> SpeedKind | None:
     return _direction(_latency(before).median, _latency(after).median, _SUSPECT_RATIO, 0)
 
 
@@ -65,26 +71,38 @@ def change_beyond_noise(before: Cell, after: Cell) -> SpeedKind | None:
     return _direction(old.median, new.median, LEAST_RATIO, (old.spread + new.spread) / 2)
 
 
-def change_at_equal_host_speed(before: Cell, after: Cell) -> SpeedKind | None:
-    """Return the change that is left once the host's own change of speed is allowed for.
+def host_ratio(before: Cell, after: Cell) -> float | None:
+    """Return how many times as slow the host itself was for `after`.
 
-    That is known for cells on the CPU whose control loop ran on the same Python. Others stay as they are.
+    That is known for cells on the CPU whose control loop ran on the same Python.
     """
-    old, new = _latency(before), _latency(after)
+    old, new = _latency(before).control, _latency(after).control
     same_python = before.versions.get("python") == after.versions.get("python")
-    if not (old.control and new.control and same_python) or after.gpu:
-        return change_beyond_noise(before, after)
-    return _direction(old.median * new.control / old.control, new.median, LEAST_RATIO, 0)
+    return new / old if old and new and same_python else None
 
 
-def host_explains(before: Cell, after: Cell) -> bool:
-    """Return whether allowing for the host's own change of speed gives another answer."""
-    return change_at_equal_host_speed(before, after) != change_beyond_noise(before, after)
+def change_at_equal_host_speed(before: Cell, after: Cell) -> SpeedKind | None:
+    """Return the change beyond the noise that is left once the host's own, if known, is allowed for."""
+    old, new = _latency(before), _latency(after)
+    expected = old.median * (host_ratio(before, after) or 1)
+    return _direction(expected, new.median, LEAST_RATIO, (old.spread + new.spread) / 2)
 
 
 def stands_out(before: Cell, after: Cell) -> bool:
     """Return whether two single, comparable figures differ by more than noise and the host explain."""
-    return bool(change_beyond_noise(before, after)) and not host_explains(before, after)
+    kind = change_beyond_noise(before, after)
+    return bool(kind) and kind == change_at_equal_host_speed(before, after)
+
+
+def change_from_stored(stored: Cell, best: Cell) -> SpeedKind | None:
+    """Return the change from a figure that cannot be measured again to the fastest of some repeats.
+
+    The host's speed is allowed for. Not every model follows it, so the plain figures must suggest the same.
+    """
+    kind = change_at_equal_host_speed(stored, best)
+    if kind == "faster" and latency_ratio(best, stored) < _FASTER_THAN_STORED_RATIO:
+        return None
+    return kind if kind == _suggested_change(stored, best) else None
 
 
 def _direction(old: float, new: float, ratio: float, noise: float) -> SpeedKind | None:
@@ -96,16 +114,13 @@ def _direction(old: float, new: float, ratio: float, noise: float) -> SpeedKind 
 def with_best_timing(cell: Cell, timings: Sequence[Cell]) -> Cell:
     """Return the cell with the metrics of its fastest repeat, since a disturbance only ever adds time."""
     best = min(timings, key=lambda timing: _latency(timing).median)
-    assert best.metrics
-    control = min(filter(None, (_latency(timing).control for timing in timings)), default=None)
-    metrics = best.metrics.model_copy(update={"control_ms": control})
-    return cell.model_copy(update={"metrics": metrics, "timed_on": best.timed_on})
+    return cell.model_copy(update={"metrics": best.metrics, "timed_on": best.timed_on})
 
 
 def change_in_rounds(olds: Sequence[Cell], news: Sequence[Cell]) -> SpeedKind | None:
     """Return the change that the fastest of each side shows, if at most one round does not suggest it."""
     kind = change_beyond_noise(with_best_timing(olds[0], olds), with_best_timing(news[0], news))
-    dissenting = sum(suspected_change(old, new) != kind for old, new in zip(olds, news, strict=True))
+    dissenting = sum(_suggested_change(old, new) != kind for old, new in zip(olds, news, strict=True))
     return kind if dissenting <= 1 else None
 
 

@@ -45,18 +45,22 @@ def time_again(session: Session, old: TimedSide, new: TimedSide) -> Retiming:
             repeats.append(session.measure([side.again])[0] if side.again else side.cell)
         if doubt := _why_not_comparable(olds, news):
             return Retiming(old.cell, new.cell, None, doubt=doubt)
-        kind = speed.change_in_rounds(olds, news)
+        before, after = speed.with_best_timing(old.cell, olds), speed.with_best_timing(new.cell, news)
+        kind = speed.change_in_rounds(olds, news) if old.again else speed.change_from_stored(before, after)
         if kind is None and number >= _LEAST_ROUNDS:
             break
-    before, after = speed.with_best_timing(old.cell, olds), speed.with_best_timing(new.cell, news)
-    if kind and old.again is None and speed.host_explains(before, after):
-        return Retiming(before, after, None, doubt=f"the host itself is {kind} than it was")
-    small = speed.latency_ratio(before, after) < speed.LEAST_RATIO
-    if small and not (kind or old.again) and speed.change_at_equal_host_speed(before, after) == "slower":
-        return Retiming(
-            before, after, None, doubt="it is slower only once the host's own speed is allowed for"
-        )
-    return Retiming(before, after, kind, both=old.again is not None)
+    doubt = None if kind or old.again else _why_stored_figure_is_not_enough(before, after)
+    return Retiming(before, after, kind, both=old.again is not None, doubt=doubt)
+
+
+def _why_stored_figure_is_not_enough(stored: Cell, best: Cell) -> str | None:
+    """Return why a difference from a stored figure is no change, or None if there is no difference."""
+    plain, adjusted = speed.change_beyond_noise(stored, best), speed.change_at_equal_host_speed(stored, best)
+    if plain and plain != adjusted:
+        return f"the host itself is {plain} than it was"
+    if adjusted == "slower":
+        return "it is slower only once the host's own speed is allowed for"
+    return "the stored figure may be from a busy moment" if plain else None
 
 
 def _why_not_comparable(olds: list[Cell], news: list[Cell]) -> str | None:
@@ -87,7 +91,7 @@ class ReleaseTimings:
     def _next_pair(self) -> tuple[int, int] | None:
         pairs = [pair for pair in pairwise(sorted(self.sides)) if pair not in self._settled]
         for low, high in pairs:
-            if speed.suspected_change(self.sides[low].cell, self.sides[high].cell):
+            if speed.is_suspect(self.sides[low].cell, self.sides[high].cell):
                 return low, high
         # A release that was disturbed can look like its slow neighbour, and hide the change.
         return next((pair for pair in pairs if any(_holds(span, pair) for span in self.changes())), None)

@@ -118,8 +118,9 @@ def _measure_latency(job: Job, session: Any, on_gpu: bool) -> None:
         with calling_provider(job):
             session.run(None, sample)
 
+    measure_latency = timing.measure_latency if on_gpu else timing.measure_cpu_latency
     with timing.stopwatch_of(run, less_waiting=not on_gpu) as stopwatch:
-        timing.measure_latency(job, stopwatch)
+        measure_latency(job, stopwatch)
 
 
 def _run_samples(job: Job, session: Any, check_provider: bool = False) -> None:
