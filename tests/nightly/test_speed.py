@@ -206,6 +206,13 @@ def test_a_night_reports_a_slowdown_until_it_is_accepted(team, host):
     assert "Add --time" in team("nightly --fail-slower", 2).stderr
 
 
+def test_a_slowdown_on_a_faster_host_can_be_accepted(team, host):
+    team.night("--time --accept")
+    host.factor, host.control = 1.1, 0.85
+    assert team.night("--time --accept") == SLOWER
+    assert team.night("--time --fail-slower") == []
+
+
 def test_the_join_takes_the_word_of_the_job_that_timed_again(team, host):
     team.night("--time --accept")
     export(team, 13)

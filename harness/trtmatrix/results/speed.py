@@ -138,7 +138,7 @@ def with_accepted_metrics(stored: Iterable[Cell], fresh: Iterable[Cell]) -> list
             return cell.model_copy(update={"metrics": new.metrics})
         if not (new and latency_of(new) and latency_of(cell)):
             return cell
-        if are_comparable(cell, new) and not stands_out(cell, new):
+        if are_comparable(cell, new) and not (stands_out(cell, new) or change_from_stored(cell, new)):
             return cell
         return new.model_copy(update={"matrices": cell.matrices})
 
