@@ -62,11 +62,11 @@ def test_modelopt_finds_the_cudnn_that_the_provider_loads(quantize, tmp_path):
 
 # What ModelOpt does once TensorRT's parser has made a plugin layer. Its session then fails on the operator.
 _AS_IF_WITH_A_PLUGIN = """
-import modelopt.onnx.quantization
+import os, modelopt.onnx.quantization
 from modelopt.onnx.quantization import ort_utils
 
 def quantize(model, quantize_mode, calibration_eps, **options):
-    ort_utils.update_trt_ep_support(calibration_eps, False, True, None)
+    ort_utils.update_trt_ep_support(calibration_eps, "DATA_DEPENDENT" in os.environ, True, None)
     raise RuntimeError(f"It got {ort_utils._prepare_ep_list(calibration_eps)[0]}")
 
 modelopt.onnx.quantization.quantize = quantize
@@ -84,6 +84,14 @@ def test_the_provider_that_modelopt_adds_for_nvidias_plugins(quantize, tmp_path,
     found = library(PLUGINS / "announcing.c", tmp_path / "system" / "libcudnn_adv.so.9")
     reply = quantize("cpu", **({"LD_PRELOAD": str(found)} if cudnn else {}))
     assert (reply.verdict, words in reply.said) == (verdict, True)
+
+
+@pytest.mark.heavy
+def test_it_does_not_add_that_beside_a_data_dependent_shape(quantize, tmp_path):
+    (tmp_path / "tensorrt.py").write_text('__version__ = "10.9.0"')
+    (tmp_path / "sitecustomize.py").write_text(_AS_IF_WITH_A_PLUGIN)
+    reply = quantize("cpu", DATA_DEPENDENT="1")
+    assert (reply.verdict, "add trt to the calibration" in reply.said) == ("quantize:skipped", True)
 
 
 # CUDA serves only the process that started it. This leaves a mark in that one's folder.

@@ -84,13 +84,23 @@ def reporting_dropped(job: Job, given: List[str]) -> Iterator[None]:
     except JobEnded as verdict:
         if verdict.fields["status"] == "fail":
             _report_dropped(job, given, set())  # It may have failed before it got to calibrate.
-            why = _refusals(job).get("trt")
-            if why is not None and "trt" not in given:  # ModelOpt added it.
-                raise JobEnded(
-                    "skipped", f"ModelOpt dropped trt ({one_line(why)}), which the model's plugins need"
-                ) from verdict
+            if "trt" not in given:
+                _skip_if_plugins_lacked_tensorrt(job, verdict)
         raise
     _report_dropped(job, given, used)
+
+
+def _skip_if_plugins_lacked_tensorrt(job: Job, verdict: JobEnded) -> None:
+    """Skip a failed job if ModelOpt found plugins in the model, and could not add `trt` by itself."""
+    why = _refusals(job).get("trt")
+    if why is not None:
+        raise JobEnded("skipped", f"ModelOpt dropped trt ({one_line(why)}), which the model's plugins need")
+    if "DDS and custom ops" in str(verdict):  # 0.29 to 0.49 then advise an upgrade, which does not help.
+        raise JobEnded(
+            "skipped",
+            "ModelOpt does not add trt by itself for a model with both plugins and data-dependent shapes;"
+            " add trt to the calibration providers",
+        )
 
 
 def _record_runs() -> Set[str]:
