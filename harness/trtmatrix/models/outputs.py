@@ -1,7 +1,8 @@
 """Reads from a graph how each of its outputs is to be compared: by position, as indices, or as rows."""
 
+import re
 import struct
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from operator import attrgetter
 from typing import NamedTuple
@@ -39,6 +40,9 @@ _SIZED_BY_VALUES |= {"Pad", "Resize", "Loop", "If"}
 _ELEMENTWISE = {"Add", "Sub", "Mul", "Div", "Cast", "Identity", "Relu", "Sigmoid", "Tanh", "Softmax"}
 _ELEMENTWISE |= {"LogSoftmax", "LayerNormalization"}
 _NOTABLE = {*_RANDOM, *_CHOOSING, *_FILTERING, *_SELECTING, *_PLACING, "Dropout", "Shape", "Size"}
+_TOPK_MARK = re.compile(
+    r"trtmatrix: the (values|indices) of TopK\(k=(\d{1,10}), axis=(\d\d?)\) of (.+)", re.DOTALL
+)
 
 
 class _Origin(NamedTuple):
@@ -62,8 +66,8 @@ _PLAIN = {_Origin(), _Origin(varies=True)}
 
 def outputs_of(model: pb.ModelProto) -> tuple[ModelOutput, ...]:
     """Return the model's outputs, each marked if it is random, an index, a selection or rounded."""
-    graph, origins = model.graph, _origins(model)
-    makers = _output_producers(graph)
+    graph, nodes = model.graph, _with_topk_restored(model.graph)
+    origins, makers = _origins(model, nodes), _output_producers(graph, nodes)
 
     def output(value: pb.ValueInfoProto) -> ModelOutput:
         name, typed, origin = value.name, describe_value(value), origins.get(value.name, _Origin())
@@ -93,11 +97,33 @@ def outputs_of(model: pb.ModelProto) -> tuple[ModelOutput, ...]:
     return tuple(map(output, graph.output))
 
 
-def _origins(model: pb.ModelProto) -> dict[str, _Origin]:
+def topk_mark(result: str, scores: str, axis: int, k: int) -> str:
+    """Return the doc string for a node that gives a replaced TopK's "values" or "indices".
+
+    `k` is 0 where it is computed.
+    """
+    return f"trtmatrix: the {result} of TopK(k={k}, axis={axis}) of {scores}"
+
+
+def _with_topk_restored(graph: pb.GraphProto) -> Sequence[pb.NodeProto]:
+    """Return the graph's nodes, with a TopK for each that `topk_mark` says stands for one."""
+    nodes = list(graph.node)
+    marks = {at: mark for at, node in enumerate(nodes) if (mark := _TOPK_MARK.fullmatch(node.doc_string))}
+    tensors = {*producers(nodes), *(value.name for value in graph.input)} if marks else ()
+    for at, mark in marks.items():
+        result, k, axis, scores = mark.groups()
+        if scores in tensors and scores not in nodes[at].output:  # Another tool may have renamed it.
+            sizes = [pb.AttributeProto(name="k", i=int(k)), pb.AttributeProto(name="axis", i=int(axis))]
+            outputs = [""] * (result == "indices") + [*nodes[at].output]
+            nodes[at] = pb.NodeProto(op_type="TopK", input=[scores], output=outputs, attribute=sizes)
+    return nodes
+
+
+def _origins(model: pb.ModelProto, nodes: Sequence[pb.NodeProto]) -> dict[str, _Origin]:
     """Return the origin of each tensor of the main graph that does not come from constants alone."""
     graph, constants, functions = model.graph, constants_of(model.graph), local_functions(model)
     origins = {value.name: _Origin(varies=True) for value in graph.input if value.name not in constants}
-    for node in map(graph.node.__getitem__, topological_order(graph.node)):
+    for node in map(nodes.__getitem__, topological_order(nodes)):
         read = [origins[name] for name in consumed_names(node) if name in origins]
         if node.op_type not in _NOTABLE and not (functions or any(subgraphs(node))) and set(read) <= _PLAIN:
             # Nearly every node of a real model ends here, which halves the time that reading it takes.
@@ -169,9 +195,11 @@ def _fixed_k(node: pb.NodeProto, constants: Mapping[str, pb.TensorProto]) -> int
     return next(iter(struct.unpack("<q", k.raw_data) if len(k.raw_data) == 8 else k.int64_data), None)
 
 
-def _output_producers(graph: pb.GraphProto) -> dict[str, tuple[pb.NodeProto | None, bool]]:
+def _output_producers(
+    graph: pb.GraphProto, nodes: Sequence[pb.NodeProto]
+) -> dict[str, tuple[pb.NodeProto | None, bool]]:
     """Map each output to its producer, seen through Identity and Cast, and to whether it is cast."""
-    direct = {name: graph.node[index] for name, index in producers(graph.node).items()}
+    direct = {name: nodes[index] for name, index in producers(nodes).items()}
     found: dict[str, tuple[pb.NodeProto | None, bool]] = {}
     for name in (value.name for value in graph.output):
         chain: dict[str, bool] = {}  # A malformed graph may hold a cycle.

@@ -14,6 +14,7 @@ from onnx.reference import ReferenceEvaluator
 
 from making import parsed
 from trtmatrix.knowledge.rewrites import known_rewrites
+from trtmatrix.models.outputs import outputs_of
 from trtmatrix.triage.fix import rewrites
 from trtmatrix.triage.fix.editing import RewriteRefused, RewriteRequest
 from trtmatrix.triage.fix.rewrites import REWRITES, apply_rewrite
@@ -114,6 +115,18 @@ def any_axis_type_and_direction(bench, random, seed):
     )
     x = tied(random, shape, dtype)
     agree(bench.run(rewritten("split-topk", model), {"x": x}), ranked(x, k, axis, largest))
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_a_split_topks_outputs_are_compared_as_the_originals(small_limit, axis):
+    """Or near ties that swap in FP16 would fail the fixed model."""
+    shape = "9,20" if axis == 0 else "20,9"
+    model = parsed(
+        f"(float[20,20] x, float[20,20] boxes) => (float[{shape}] y, int64[{shape}] i, float[{shape}] rows) <int64[1] k = {{9}}>"
+        f"{{ s = Sigmoid(x) y, i = TopK <axis = {axis}> (s, k) rows = GatherElements <axis = {axis}> (boxes, i) }}"
+    )
+    assert [output.scores for output in outputs_of(model)] == [None, "s", None]
+    assert outputs_of(rewritten("split-topk", model)) == outputs_of(model)
 
 
 @holds_for("split-topk", 2)

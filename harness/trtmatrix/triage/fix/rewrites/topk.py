@@ -15,6 +15,7 @@ import onnx_ir as ir
 from trtmatrix.graph.ir import constant_of, name_of, nodes_of, opset_of, optional_input, reinfer_shapes
 from trtmatrix.graph.visit import NodeInfo, visit_nodes
 from trtmatrix.knowledge.predict.limits import LARGEST_K, k_too_large
+from trtmatrix.models.outputs import topk_mark
 from trtmatrix.text import counted
 from trtmatrix.triage.fix.editing import ModelEdit, NodeEditor, RewriteRefused, RewriteRequest, Type, input_of
 from trtmatrix.triage.fix.rewrites.opsets import convert_opset
@@ -141,7 +142,16 @@ def _replace_with_merge_sort(add: NodeEditor, like: ir.Value, length: int, wante
     for result in (add("GatherElements", rows, places, axis=1), add.cast(places, Type.INT64)):
         result = add("Reshape", result, k_shape if rank > 1 else k)
         results.append(result if axis == rank - 1 else add("Transpose", result, perm=restored))
+    _mark_as_topk(node, results, axis)
     add.replace(*results)
+
+
+def _mark_as_topk(node: ir.Node, results: list[ir.Value], axis: int) -> None:
+    """Say in the graph which TopK the results stand for, so that a later run lets near ties swap."""
+    k, scores = constant_of(optional_input(node, 1)), input_of(node, 0).name or ""
+    for kind, result in zip(("values", "indices"), results, strict=True):
+        if producer := result.producer():
+            producer.doc_string = topk_mark(kind, scores, axis, 0 if k is None else k.item())
 
 
 def _reshape(add: NodeEditor, value: ir.Value, *shape: int) -> ir.Value:
