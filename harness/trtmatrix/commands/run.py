@@ -59,9 +59,11 @@ def run(args: RunArgs, settings: Settings) -> int:
     folder = args.out or (matrix.results if as_declared else None) or paths.OWN_RESULTS
     owners = CellOwners(folder, matrix)
     if args.accept and not as_declared and (owners.is_own or not args.out):
+        why = "takes the matrix's own cells, and this run has others"
+        why = "would change the bundled results" if paths.is_bundled_elsewhere(matrix.document.path) else why
         raise BadInput(
-            "--accept takes the matrix's own cells, and this run has others. To make it a baseline for"
-            " `trtmatrix diff`, give --out a folder of its own."
+            f"--accept {why}. To make this run a baseline for `trtmatrix diff`,"
+            " give --out a folder of its own."
         )
     owners.refuse_conflicts(check_folder(folder).cells, planned)
     chosen = {cell.scenario: selected[cell.scenario] for cell in planned}

@@ -43,7 +43,8 @@ def pair_environments(old: Iterable[Cell], first: str, new: Iterable[Cell], seco
                 for pair in _pair_across_environments(before.get(key, ()), after.get(key, ()))
             ]
     raise BadInput(
-        f"{first} and {second} have no scenario on the same tool in common. Choose two releases of one tool."
+        f"{first} and {second} have no scenario on the same tool in common. Choose two releases of one tool,"
+        " and `trtmatrix run` the same model on both first."
     )
 
 

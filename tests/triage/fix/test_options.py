@@ -129,7 +129,8 @@ def test_a_named_rewrite_is_applied_or_the_reason_is_given(bench):
     answer, _ = bench.fix(EINSUM, "ort-1.32", asked)
     assert (answer.outcome, answer.rewrites[0].obstacle) == ("fixed", "--rewrite")
     answer, _ = bench.fix(EINSUM, "ort-1.32", read_fix_options(None, ["name-axes"], cut_tail=False))
-    assert (answer.outcome, answer.reason) == ("no-fix", "name-axes finds nothing to change.")
+    assert answer.outcome == "no-fix"
+    assert answer.reason == "name-axes finds nothing to change. To try others, leave it out."
 
 
 @pytest.mark.parametrize(

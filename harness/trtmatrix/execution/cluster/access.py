@@ -108,5 +108,5 @@ def read_access(text: str, tls: TlsFiles | None, *, waived: bool) -> Access:
             " Give --tls-cert and --tls-key, or accept that with --no-tls."
         )
     if importlib.util.find_spec("distributed") is None:
-        raise BadInput('a cluster needs Dask. Install it with `pip install "trtmatrix[cluster]"`.')
+        raise BadInput('a cluster needs Dask. In a clone of trtmatrix, run `pip install ".[cluster]"`.')
     return Access(host, port, tls, waived)

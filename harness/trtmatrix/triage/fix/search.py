@@ -122,7 +122,7 @@ class Search:
                 except RewriteRefused as reason:
                     raise RewriteRefused(*_refusal(attempt, reason)) from reason
                 if not step:
-                    raise RewriteRefused(f"{name} finds nothing to change.")
+                    raise RewriteRefused(f"{name} finds nothing to change. To try others, leave it out.")
                 state = self._try(state, [step])
         return state
 
