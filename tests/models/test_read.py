@@ -129,3 +129,10 @@ def test_an_outputs_kind_follows_from_what_makes_it(read, tmp_path, body, output
         .kind
         == kind
     )
+
+
+def test_a_nodes_doc_string_need_not_be_utf8(tmp_path):
+    model, file = adder(), tmp_path / "net.onnx"
+    model.graph.node[0].doc_string = "C:/Users/Jos?/net.py"
+    file.write_bytes(model.SerializeToString().replace(b"Jos?", b"Jos\xe9"))
+    assert [output.kind for output in read_model(file, tmp_path).outputs] == ["plain"]

@@ -108,7 +108,9 @@ def topk_mark(result: str, scores: str, axis: int, k: int) -> str:
 def _with_topk_restored(graph: pb.GraphProto) -> Sequence[pb.NodeProto]:
     """Return the graph's nodes, with a TopK for each that `topk_mark` says stands for one."""
     nodes = list(graph.node)
-    marks = {at: mark for at, node in enumerate(nodes) if (mark := _TOPK_MARK.fullmatch(node.doc_string))}
+    # Protobuf gives bytes for a text that is not UTF-8, such as a Windows path in an exporter's stack trace.
+    texts = (str(node.doc_string) for node in nodes)
+    marks = {at: mark for at, text in enumerate(texts) if (mark := _TOPK_MARK.fullmatch(text))}
     tensors = {*producers(nodes), *(value.name for value in graph.input)} if marks else ()
     for at, mark in marks.items():
         result, k, axis, scores = mark.groups()
