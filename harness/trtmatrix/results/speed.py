@@ -65,10 +65,13 @@ def _suggested_change(before: Cell, after: Cell) -> SpeedKind | None:
     return _direction(_latency(before).median, _latency(after).median, _SUSPECT_RATIO, 0)
 
 
-def change_beyond_noise(before: Cell, after: Cell) -> SpeedKind | None:
-    """Return the change between two comparable cells, if it is large and exceeds their spreads."""
+def change_beyond_noise(before: Cell, after: Cell, host: float = 1) -> SpeedKind | None:
+    """Return the change between two comparable cells, if it is large and exceeds their spreads.
+
+    `host` is how many times as slow the host is taken to have been for `after`.
+    """
     old, new = _latency(before), _latency(after)
-    return _direction(old.median, new.median, LEAST_RATIO, (old.spread + new.spread) / 2)
+    return _direction(old.median * host, new.median, LEAST_RATIO, (old.spread + new.spread) / 2)
 
 
 def host_ratio(before: Cell, after: Cell) -> float | None:
@@ -83,9 +86,7 @@ def host_ratio(before: Cell, after: Cell) -> float | None:
 
 def change_at_equal_host_speed(before: Cell, after: Cell) -> SpeedKind | None:
     """Return the change beyond the noise that is left once the host's own, if known, is allowed for."""
-    old, new = _latency(before), _latency(after)
-    expected = old.median * (host_ratio(before, after) or 1)
-    return _direction(expected, new.median, LEAST_RATIO, (old.spread + new.spread) / 2)
+    return change_beyond_noise(before, after, host_ratio(before, after) or 1)
 
 
 def stands_out(before: Cell, after: Cell) -> bool:
