@@ -70,8 +70,10 @@ def measure(job: Job) -> None:
 
 def _add_lacking_flag(job: Job, verdict: JobEnded, chosen: Chosen) -> bool:
     """Add the provider option for lack of which TensorRT refused the model, and return whether it did."""
-    lacking, (provider, options) = _LACKS_FLAG.search(job.log()), chosen[0]
-    if not (lacking and provider == NAMES["tensorrt"] and verdict.fields["status"] == "fail"):
+    provider, options = chosen[0]
+    refused = provider == NAMES["tensorrt"] and verdict.fields["status"] == "fail"
+    lacking = _LACKS_FLAG.search(job.log()) if refused else None
+    if not lacking:
         return False
     option = f"trt_{lacking.group(1).lower()}_enable"
     if option in options:
