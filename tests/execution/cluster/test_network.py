@@ -4,9 +4,9 @@ import asyncio
 import logging
 import socket
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import partial
 from types import SimpleNamespace
 
 import dask.config
@@ -14,6 +14,7 @@ import pytest
 from distributed import Scheduler, Worker, rpc
 
 from clustering import cluster_of
+from driving import wait_for
 from trtmatrix.errors import BadInput, HostFault
 from trtmatrix.execution.cluster import client, protocol
 from trtmatrix.execution.cluster.access import Access
@@ -23,13 +24,7 @@ from trtmatrix.execution.step import Limits
 
 REQUEST = SimpleNamespace(name="ort", docker=False, model_dump_json=lambda **_: "")
 ANSWER = Unavailable(status="skipped", message="it answered")
-
-
-def until(condition):
-    deadline = time.monotonic() + 20
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
+until = partial(wait_for, seconds=20, pause=0.01)
 
 
 @pytest.fixture(autouse=True)
